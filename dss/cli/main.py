@@ -1,0 +1,38 @@
+"""The `dss` command: finds a subcommand, and turns errors into messages and exit statuses."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from dss.cli.output import report_error
+from dss.errors import DssError, OptionError
+
+COMMANDS = ("demo", "inspect", "learn", "decide", "score", "fmt", "serve", "plugins")
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"dss.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DssError as error:
+            report_error(error)
+            ctx.exit(2 if isinstance(error, OptionError) else 1)
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="dss-rules", prog_name="dss")
+def main() -> None:
+    """Learn IF-THEN rules from a table, edit them as text, and serve explained decisions.
+
+    New here? Run `dss demo`.
+    """

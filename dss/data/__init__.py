@@ -1,0 +1,1 @@
+"""Tables: reading them, and the one place where cell text becomes typed columns."""

@@ -1,0 +1,24 @@
+"""The hooks that a plugin may implement. Each returns, or yields, what it offers."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from dss.plugin.algorithms import Algorithm
+    from dss.plugin.loaders import Loader
+
+hookspec = pluggy.HookspecMarker("dss")
+
+
+@hookspec
+def register_loaders() -> "Iterable[Loader]":
+    """Readers of table files."""
+    return ()
+
+
+@hookspec
+def register_algorithms() -> "Iterable[Algorithm]":
+    """Learners of trees or rule sets."""
+    return ()

@@ -1,0 +1,1 @@
+"""The rule language: its model, parser, type check and printer."""

@@ -1,0 +1,36 @@
+"""Handling of users' names and labels that every layer shares."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Controls other than line feed and tab, the marks that reorder a line, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """Trimmed and composed: the form in which names and labels are stored."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def fold(text: str) -> str:
+    """The form in which text is compared when case does not matter."""
+    return clean(clean(text).casefold())
+
+
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The candidate that `word` most resembles, if any is close."""
+    import difflib
+
+    by_fold = {fold(candidate): candidate for candidate in candidates}
+    matches = difflib.get_close_matches(fold(word)[:100], by_fold, n=1, cutoff=cutoff)
+    return by_fold[matches[0]] if matches else None
+
+
+def printable(text: str) -> str:
+    """`text` with anything that a terminal would act on spelt out as an escape."""
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
