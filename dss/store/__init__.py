@@ -1,0 +1,1 @@
+"""What the service remembers: every version that went live, and the decision log."""
