@@ -1,43 +1,91 @@
 """Kernels: plain Python functions that run as they are on tiny inputs, and compiled by Numba on larger ones."""
 
+import hashlib
 import logging
 import sys
 import threading
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 log = logging.getLogger("dss")
-_kernels: dict[str, dict[FunctionType, dict[str, Any]]] = {}
+_kernels: set[Callable[..., Any]] = set()
+_compiled: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
 
 
 def kernel(function: F) -> F:
-    """Marks a function that Numba can compile. It may call the other kernels that its module defines or imports."""
-    _kernels.setdefault(function.__module__, {})[cast(FunctionType, function)] = {}
+    """Marks a function that Numba can compile. It may call the kernels that its module defines or imports by name."""
+    _kernels.add(function)
     return function
 
 
 def compiled(function: F) -> F:
     """The kernel as machine code that releases the GIL, cached on disk."""
     with _lock:
-        return cast(F, _compiled_module(function.__module__)[function.__name__])
+        if function not in _compiled:
+            _compiled[function] = _compile(function)
+    result: F = _compiled[function]
+    return result
+
+
+def fastest(function: F, tiny: bool) -> F:
+    """The plain kernel for an input so `tiny` that loading Numba would take longer, unless that is done already."""
+    return function if tiny and function not in _compiled else compiled(function)
+
+
+def _compile(function: Any) -> Any:
+    import numba
+
+    _announce_compiling()
+    callees = _reachable(function)
+    for callee in callees:
+        _allow_calls_to(callee)
+    # Numba checks only the kernel's own file for changes, so the cached name carries a digest of its callees' files.
+    files = sorted({callee.__code__.co_filename for callee in callees})
+    digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:10]
+    twin = FunctionType(function.__code__, function.__globals__, function.__name__)
+    twin.__qualname__ += f"_{digest}"
+    try:
+        return numba.njit(twin, nogil=True, error_model="numpy", cache=True)
+    except RuntimeError:
+        log.warning("no folder can hold the compiled code; set NUMBA_CACHE_DIR so that it is compiled only once")
+        return numba.njit(twin, nogil=True, error_model="numpy")
+
+
+def _reachable(function: Any) -> list[Any]:
+    found = [function]
+    for caller in found:
+        for value in vars(sys.modules[caller.__module__]).values():
+            if isinstance(value, FunctionType) and value in _kernels and value not in found:
+                found.append(value)
+    return found
 
 
 @cache
-def _compiled_module(name: str) -> dict[str, Any]:
-    import numba
+def _allow_calls_to(function: Callable[..., Any]) -> None:
+    from numba.extending import register_jitable
 
-    namespace = dict(vars(sys.modules[name]))
-    for key, value in namespace.items():
-        if isinstance(value, FunctionType) and value in _kernels.get(value.__module__, ()):
-            if value.__module__ != name:
-                namespace[key] = _compiled_module(value.__module__)[value.__name__]
-                continue
-            # A twin whose globals hold compiled callees leaves the plain function plain.
-            twin = FunctionType(value.__code__, namespace, value.__name__, value.__defaults__)
-            namespace[key] = numba.njit(twin, nogil=True, cache=True, error_model="numpy")
-    return namespace
+    register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+@cache
+def _announce_compiling() -> None:
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        announced = False
+
+        def on_start(self, started: Any) -> None:
+            if not self.announced and started.data["dispatcher"] in _compiled.values():
+                self.announced = True
+                log.warning("compiling dss for this machine; that takes up to a minute, once for each install")
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())

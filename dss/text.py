@@ -18,6 +18,20 @@ def fold(text: str) -> str:
     return clean(clean(text).casefold())
 
 
+class NameIndex:
+    """Finds the name or label that a text means: as spelt or, where only one fits, whatever its case."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._exact = set(names)
+        self._folded: dict[str, str | None] = {}
+        for name in self._exact:
+            self._folded[fold(name)] = None if fold(name) in self._folded else name
+
+    def find(self, text: str) -> str | None:
+        text = clean(text)
+        return text if text in self._exact else self._folded.get(fold(text))
+
+
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The candidate that `word` most resembles, if any is close."""
     import difflib
