@@ -1,0 +1,78 @@
+"""A column of text as its distinct cells, so that each spelling is judged once however long the column is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dss.data.arrays import among, as_text, chunks, from_numpy, strings, to_numpy
+
+GAPS = ("", "?", "#N/A")
+# What programs write for a gap. Among labels, each may also be a label.
+EXPORTED_GAPS = frozenset({"na", "n/a", "nan", "null", "\\n", "<na>", "nat"})
+# Among numbers or dates, these can mean nothing else.
+GAP_WORDS = EXPORTED_GAPS | {
+    *GAPS,
+    "n.a.",
+    "n.a",
+    "none",
+    "nil",
+    "missing",
+    "(null)",
+    "(blank)",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+}
+GAP_WORDS |= {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """`codes` index `texts`, which are trimmed, with -1 for a gap."""
+
+    codes: NDArray[np.int32]
+    texts: pa.Array
+
+    @classmethod
+    def of(cls, cells: pa.ChunkedArray, gaps: Iterable[str] = GAPS) -> "Distinct":
+        """The texts come in order of first appearance, unless the cells are already a dictionary."""
+        if not (pa.types.is_dictionary(cells.type) and cells.type.value_type == pa.string()) or any(chunk.dictionary.null_count for chunk in cells.chunks):
+            cells = pc.dictionary_encode(as_text(cells))
+        else:
+            cells = cells.unify_dictionaries()
+        if not (parts := chunks(cells)):
+            return cls(np.empty(0, np.int32), strings([]))
+        codes = to_numpy(pa.chunked_array([part.indices for part in parts]), np.int32, -1)
+        texts = pc.utf8_trim_whitespace(parts[0].dictionary)
+        return cls(codes, texts).without(among(texts, gaps))
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    def text(self, index: Any) -> str:
+        return str(self.texts[int(index)].as_py())
+
+    def first_row(self, chosen: NDArray[np.bool_]) -> int:
+        return int(np.argmax(self.spread(chosen, False)))
+
+    def spread(self, values: NDArray[Any], gap: Any) -> NDArray[Any]:
+        """One value for each row, from one for each text."""
+        return np.append(values, np.array(gap, values.dtype))[self.codes]
+
+    def without(self, gaps: NDArray[np.bool_]) -> "Distinct":
+        if not gaps.any():
+            return self
+        renumbered = np.where(gaps, -1, np.cumsum(~gaps) - 1).astype(np.int32)
+        return Distinct(self.spread(renumbered, -1), self.texts.filter(from_numpy(~gaps)))
+
+    def gap_words(self) -> NDArray[np.bool_]:
+        return among(pc.ascii_lower(self.texts), GAP_WORDS)

@@ -1,0 +1,100 @@
+"""Whether 1,234 is a thousand and 03/04/2024 is in March: settled by evidence in the table, or else refused."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from threading import Lock
+
+import numpy as np
+import pyarrow as pa
+
+from dss.data import dates
+from dss.data.arrays import contains, matches
+from dss.data.cells import Distinct
+from dss.data.dates import Dates
+from dss.data.numbers import Numerals
+from dss.data.opening import OpenTable
+from dss.data.options import ReadOptions
+
+Votes = Callable[[Distinct], Counter[str]]
+_SAMPLE_ROWS = 2000
+
+
+class Conventions:
+    """Called only for a column with doubtful cells and no evidence of its own in the rows at hand.
+
+    `ahead` gives the table's columns batch by batch, for the evidence in the other rows and columns.
+    """
+
+    def __init__(
+        self, table: OpenTable, options: ReadOptions, ahead: Callable[[], Iterator[Sequence[pa.ChunkedArray]]]
+    ) -> None:
+        self.table = table
+        self.options = options
+        self._ahead = ahead
+        self._elsewhere: dict[Votes, set[str]] = {}
+        self._lock = Lock()
+
+    def decimal(self, index: int, numerals: Numerals, first_row: int) -> str:
+        if own := self._in_column(index, _decimal_votes):
+            return own
+        doubtful = numerals.doubtful()
+        example = numerals.cells.text(np.argmax(doubtful))
+        others = self._in_table(_decimal_votes)
+        if "," not in example and self.table.table.decimal_point:
+            if others != {","}:
+                return "."
+        elif len(others) == 1:
+            return min(others)
+        elif not others and "," in example:
+            # Dollars have no thousandths; and beside 950, in a file that commas separate, 1,234 is no fraction.
+            unmarked = matches(numerals.parts["digits"], r"^[1-9]\d\d$").any()
+            if example.lstrip("-(")[0] in "$£¥₹" or (unmarked and self.table.table.decimal_point):
+                return "."
+        point, comma = ("a whole number", "a fraction") if "," in example else ("a fraction", "a whole number")
+        raise self.table.error(
+            "ambiguous-number",
+            f'in column "{self.table.names[index]}", {example} could have a thousands mark or a decimal mark',
+            f"Add --decimal point if it is {point}, or --decimal comma if it is {comma}.",
+            first_row + numerals.cells.first_row(doubtful),
+        )
+
+    def date_order(self, index: int, found: Dates, first_row: int) -> str:
+        if own := self._in_column(index, _order_votes):
+            return own
+        if len(others := self._in_table(_order_votes)) == 1:
+            return min(others)
+        example = found.cells.text(np.argmax(found.doubtful()))
+        day, month = (dates.pattern_for(example, order) for order in (dates.DAY_FIRST, dates.MONTH_FIRST))
+        raise self.table.error(
+            "ambiguous-date",
+            f'in column "{self.table.names[index]}", {example} could have the day or the month first',
+            f"Add --date-format {day} for the day first, or --date-format {month} for the month.",
+            first_row + found.cells.first_row(found.doubtful()),
+        )
+
+    def _in_column(self, index: int, votes_of: Votes) -> str | None:
+        for columns in self._ahead():
+            if votes := votes_of(Distinct.of(columns[index])):
+                return winner(votes)
+        return None
+
+    def _in_table(self, votes_of: Votes) -> set[str]:
+        with self._lock:
+            if votes_of not in self._elsewhere:
+                heads = [column[:_SAMPLE_ROWS] for column in next(self._ahead()) if column.type == pa.string()]
+                polls = (votes_of(Distinct.of(head)) for head in heads if contains(head, b".,/-"))
+                self._elsewhere[votes_of] = {winner(votes) for votes in polls if votes}
+            return self._elsewhere[votes_of]
+
+
+def winner(votes: Counter[str]) -> str:
+    return votes.most_common(1)[0][0]
+
+
+def _decimal_votes(cells: Distinct) -> Counter[str]:
+    numerals = Numerals.of(cells.without(cells.gap_words()))
+    return numerals.votes() if numerals.numeric.sum() * 2 > len(numerals.numeric) else Counter()
+
+
+def _order_votes(cells: Distinct) -> Counter[str]:
+    return Dates.of(cells).votes() if dates.may_be_dates(cells) else Counter()

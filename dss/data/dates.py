@@ -1,0 +1,140 @@
+"""Dates and times in their usual spellings, as microseconds since 1970 in UTC."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dss.data.arrays import among, from_numpy, matches, string, strings, to_numpy
+from dss.data.cells import Distinct
+from dss.rules.values import to_number
+
+DAY = 86_400e6
+DAY_FIRST, MONTH_FIRST = "day", "month"
+
+_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:size]: n for n, name in enumerate(_NAMES.split(), 1) for size in (3, 9)} | {"sept": 9}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_TIME = (
+    r"(?:(?:t|,? +|,? at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?[ \p{Zs}]?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_SPELLINGS = {
+    "iso": r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3,9})[-/.](?P<day>\d\d?)",
+    "either": r"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/](?P<year>\d{4}|\d\d)",
+    # Nobody puts the month first with dots; 1.2.10 is a version.
+    "dots": r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
+    "short dots": r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
+    "day name": rf"{_DAY}[-/ ]?(?P<month>[a-z]{{3,9}})\.?,?[-/ ]?(?P<year>\d{{4}}|\d\d)",
+    "name day": rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ])(?P<year>\d{{4}}|\d\d)",
+    "compact": r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+}
+
+
+@dataclass(frozen=True)
+class Dates:
+    """The distinct cells of a column read both ways round, with NaN where a cell is then no date."""
+
+    cells: Distinct
+    values: dict[str, NDArray[np.float64]]
+
+    @classmethod
+    def of(cls, cells: Distinct, pattern: str | None = None) -> "Dates":
+        day_first, month_first = np.full((2, len(cells.texts)), np.nan)
+        if pattern and fits(cells, pattern):
+            day_first[:] = month_first[:] = [_strptime(text, pattern) for text in cells.texts.to_pylist()]
+        texts = pc.ascii_lower(cells.texts)
+        for name, spelling in _SPELLINGS.items():
+            unread = np.flatnonzero(np.isnan(day_first) & np.isnan(month_first))
+            found = pc.extract_regex(texts.take(from_numpy(unread)), f"^{_WEEKDAY}{spelling}{_TIME}$")
+            if found.null_count == len(found):
+                continue
+            rows, found = unread[to_numpy(found.is_valid(), bool)], found.drop_null()
+            year, month, day, time = _year(found), _month(found), _part(found, "day"), _time(found)
+            day_first[rows] = _days(year, month, day) * DAY + time
+            month_first[rows] = _days(year, day, month) * DAY + time if name == "either" else day_first[rows]
+        return cls(cells, {DAY_FIRST: day_first, MONTH_FIRST: month_first})
+
+    @property
+    def dated(self) -> NDArray[np.bool_]:
+        return ~(np.isnan(self.values[DAY_FIRST]) & np.isnan(self.values[MONTH_FIRST]))
+
+    def votes(self) -> Counter[str]:
+        """How many cells can be read only one way round, by that way."""
+        only = {DAY_FIRST: np.isnan(self.values[MONTH_FIRST]), MONTH_FIRST: np.isnan(self.values[DAY_FIRST])}
+        return +Counter({order: int(self.cells.counts[chosen & self.dated].sum()) for order, chosen in only.items()})
+
+    def doubtful(self) -> NDArray[np.bool_]:
+        return np.abs(self.values[DAY_FIRST] - self.values[MONTH_FIRST]) > 0
+
+
+def fits(cells: Distinct, pattern: str) -> bool:
+    """Whether most of the first cells follow a strptime pattern."""
+    head = [_strptime(text, pattern) for text in cells.texts[:20].to_pylist()]
+    return bool(np.isfinite(head).sum() * 2 > len(head))
+
+
+def may_be_dates(cells: Distinct) -> bool:
+    """A cheap look that spares most columns the full reading. Eight bare digits are a number unless declared."""
+    return bool(matches(cells.texts[:200], r"\d\D+\d.*\d|\d\D{3,}\d\d").any())
+
+
+def order_of(pattern: str | None) -> str | None:
+    day, month = (pattern or "").find("%d"), (pattern or "").find("%m")
+    return (
+        None if min(day, month) < 0 or (pattern or "").startswith("%Y") else DAY_FIRST if day < month else MONTH_FIRST
+    )
+
+
+def pattern_for(example: str, order: str) -> str:
+    """The --date-format that reads a doubtful date one way round."""
+    found = re.search(r"\d+([-/])\d+[-/](\d+)", example)
+    mark, year = (found[1], "%Y" if len(found[2]) == 4 else "%y") if found else ("/", "%Y")
+    return mark.join(["%d", "%m", year] if order == DAY_FIRST else ["%m", "%d", year])
+
+
+def _strptime(text: str, pattern: str) -> float:
+    try:
+        moment = datetime.strptime(text, pattern)
+        return to_number(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, re.error):
+        return np.nan
+
+
+def _part(found: pa.StructArray, name: str) -> NDArray[np.float64]:
+    return to_numpy(pc.binary_join_element_wise(string("0"), found.field(name), string("")), np.float64)
+
+
+def _year(found: pa.StructArray) -> NDArray[np.float64]:
+    year = _part(found, "year")
+    # POSIX's rule for two digits.
+    return np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))
+
+
+def _month(found: pa.StructArray) -> NDArray[np.float64]:
+    spellings = _MONTHS | {f"{n:{width}}": n for n in range(1, 32) for width in ("d", "02d")}
+    index = to_numpy(pc.index_in(found.field("month"), value_set=strings(spellings)), np.int32, -1)
+    return np.array([*spellings.values(), 0.0])[index]
+
+
+def _time(found: pa.StructArray) -> Any:
+    hour, minute, second = (_part(found, name) for name in ("hour", "minute", "second"))
+    morning, evening = (among(found.field("half"), [half]) for half in ("am", "pm"))
+    valid = (hour < np.where(morning | evening, 13, 24)) & (minute < 60) & (second < 61)
+    hour = np.where(morning | evening, hour % 12 + 12 * evening, hour)
+    zone = (_part(found, "zone") * 60 + _part(found, "zone_minute")) * np.where(among(found.field("sign"), "-"), -1, 1)
+    return np.where(valid, (hour * 60 + minute - zone) * 60e6 + np.floor(second * 1e6 + 1e-4), np.nan)
+
+
+def _days(year: NDArray[np.float64], month: NDArray[np.float64], day: NDArray[np.float64]) -> Any:
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
+    return np.where(valid, first + day - 1, np.nan)

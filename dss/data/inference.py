@@ -1,0 +1,137 @@
+"""The kind of a column that is to be learned from, where no rule file declares it."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dss.data import dates
+from dss.data.arrays import contains, matches
+from dss.data.columns import ColumnReader
+from dss.data.dataset import Column
+from dss.data.dates import DAY, Dates
+from dss.data.labels import may_be_gap
+from dss.data.numbers import CODE, Numerals
+from dss.errors import DataError
+from dss.rules.values import Kind, format_ordered
+
+# Up to this many different numbers, as in 2, 3, 4 and "5more", may well be labels.
+_FEW = 10
+
+
+def read_column(reader: ColumnReader, cells: pa.ChunkedArray, asked: Kind | None) -> Column:
+    """The column as the kind that the user asked for, or that the file declares, or that its cells show."""
+    kind = asked or reader.field.kind
+    if kind is None:
+        column = _infer(reader, cells)
+    elif kind.ordered:
+        column = reader.ordered(cells, kind)
+    elif reader.field.labels:
+        column = reader.declared_labels(cells)
+    else:
+        column = reader.labels(reader.distinct(cells))
+    if column.unreadable:
+        raise _stray(reader, column)
+    if reader.unit and column.kind is Kind.NUMBER:
+        reader.notices.append(f'"{column.name}": read as numbers, without the "{reader.unit}"')
+    if asked is None and column.kind is Kind.DATETIME and not (column.values % DAY > 0).any():
+        return replace(column, kind=Kind.DATE, values=column.values / DAY)
+    return column
+
+
+def _infer(reader: ColumnReader, cells: pa.ChunkedArray) -> Column:
+    pattern = reader.options.date_format
+    if pattern and dates.fits(reader.distinct(cells[:100]), pattern):
+        return reader.ordered(cells, Kind.DATETIME)
+    if column := reader.quick_instants(cells) or reader.quick_numbers(cells, codes=True):
+        return column
+    distinct = reader.distinct(cells)
+    if not contains(distinct.texts, b"0123456789"):
+        return reader.labels(distinct)
+    filled = distinct.counts * ~distinct.gap_words()
+    if dates.may_be_dates(distinct):
+        found = Dates.of(distinct)
+        if filled[found.dated].sum() * 2 > filled.sum():
+            return reader.instants(found)
+    numerals = Numerals.of(distinct)
+    codes = matches(distinct.texts, CODE).any() and not numerals.votes()
+    if codes or filled[numerals.numeric].sum() * 2 < filled.sum():
+        return reader.labels(distinct)
+    unit = numerals.usual_unit()
+    numeric = ~(np.isnan(numerals.values(".", unit)) & np.isnan(numerals.values(",", unit)))
+    if _are_numbers(filled, numeric):
+        return reader.numbers(numerals)
+    if filled[numeric].sum() * 2 >= filled.sum():
+        word = distinct.text(np.argmax((filled > 0) & ~numeric))
+        reader.notices.append(
+            f'"{reader.name}": read as labels, since it holds "{word}" as well as numbers; '
+            f"if that marks a gap, add --missing {shlex.quote(word)}"
+        )
+    return reader.labels(distinct)
+
+
+def _are_numbers(counts: NDArray[np.intp], numeric: NDArray[np.bool_]) -> bool:
+    """Whether the words among some numbers are strays, rather than labels like them."""
+    words = counts[~numeric & (counts > 0)]
+    if numeric.sum() > _FEW:
+        return len(words) <= 3 or bool(words.sum() * 10 <= counts.sum())
+    return not len(words) or bool(words.sum() == 1 and counts.sum() > 3)
+
+
+def _stray(reader: ColumnReader, column: Column) -> DataError:
+    row, text = min(column.unreadable.items())
+    more = f" (and {len(column.unreadable) - 1:,} more)" if len(column.unreadable) > 1 else ""
+    gap = f"Correct it, or add --missing {shlex.quote(text[:60])} if it marks a gap"
+    if column.kind is Kind.LABELS:
+        message = f'"{text[:60]}" is not a declared label of "{column.name}"{more}'
+        return reader.conventions.table.error("undeclared-label", message, f"{gap}, or declare it.", row)
+    what = "dates" if column.kind is not Kind.NUMBER else f"numbers in {reader.unit}" if reader.unit else "numbers"
+    hint = f"{gap}, or --type {shlex.quote(column.name + '=label')} if the column holds labels."
+    if what == "dates":
+        hint += " --date-format names an unusual spelling."
+    message = f'column "{column.name}" holds {what}, but also "{text[:60]}"{more}'
+    return reader.conventions.table.error("stray-value", message, hint, row)
+
+
+def share_gap_marks(columns: Sequence[Column], readers: Sequence[ColumnReader], free: Sequence[bool]) -> list[Column]:
+    """R writes NA for every gap. Where numbers show that, and no cell is blank, it marks gaps among labels too."""
+    marks = set().union(*(reader.gaps_seen for reader in readers))
+    shared = []
+    for column, reader, is_free in zip(columns, readers, free, strict=True):
+        suspects = [mark for mark in marks if is_free and mark in column.labels and may_be_gap(mark, column.labels)]
+        for mark in sorted(suspects):
+            blanks = "" in marks or any(other.missing().any() for other in columns if other.kind is Kind.LABELS)
+            if blanks:
+                reader.notices.append(
+                    f'"{column.name}": {mark} is read as a label; if it marks a gap, add --missing {shlex.quote(mark)}'
+                )
+                continue
+            column = _without_label(column, mark)
+            reader.notices.append(
+                f'"{column.name}": {mark} is read as a gap, as it is among the numbers; '
+                f"--type {shlex.quote(column.name + '=label')} keeps it as a label"
+            )
+        shared.append(column)
+    return shared
+
+
+def _without_label(column: Column, label: str) -> Column:
+    code = column.labels.index(label)
+    values = np.where(column.values == code, -1, column.values - (column.values > code)).astype(np.int32)
+    return replace(column, values=values, labels=column.labels[:code] + column.labels[code + 1 :])
+
+
+def as_classes(column: Column) -> Column:
+    """A target of a few whole numbers as labels, in order of first appearance. Any other stays as it is."""
+    values = column.values[~column.missing()]
+    if len(np.unique(values[:1000])) > 3 * _FEW or (values != np.floor(values)).any():
+        return column
+    numbers, firsts = np.unique(values, return_index=True)
+    if len(numbers) > max(_FEW, min(3 * _FEW, len(values) // 5)):
+        return column
+    order = np.argsort(firsts)
+    codes = np.append(np.argsort(order), -1).astype(np.int32)[np.searchsorted(numbers, column.values)]
+    return Column(column.name, Kind.LABELS, codes, tuple(format_ordered(float(number)) for number in numbers[order]))

@@ -1,0 +1,170 @@
+"""From a file or a table in memory to the cases that a learner sees."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dss.data import guards
+from dss.data.arrays import as_text, chunks, to_numpy
+from dss.data.columns import ColumnReader
+from dss.data.conventions import Conventions
+from dss.data.dataset import Column, Dataset
+from dss.data.inference import as_classes, read_column, share_gap_marks
+from dss.data.opening import OpenTable, open_table
+from dss.data.options import TYPES, ReadOptions
+from dss.errors import OptionError, Problem
+from dss.plugin.registry import Registry
+from dss.rules.values import Kind
+from dss.text import counted
+
+__all__ = ["ReadOptions", "Reading", "read_dataset"]
+
+_DEFAULTS = ReadOptions()
+_ROWS_FOR_THREADS = 20_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`columns` holds every column for every one of the table's `rows`, in the table's order.
+
+    `left_out` gives the reason for each column that is not in the dataset, and `details` what was detected.
+    """
+
+    dataset: Dataset
+    notices: list[str]
+    rows: int
+    columns: tuple[Column, ...]
+    left_out: Mapping[str, str]
+    details: Mapping[str, str]
+
+
+def read_dataset(source: Any, options: ReadOptions = _DEFAULTS, registry: Registry | None = None) -> Reading:
+    """`source` is a path, "-", bytes, an `Upload`, a pandas, Polars or Arrow table, or a list of dicts."""
+    expected = [*filter(None, [options.target]), *options.ignore, *options.use, *options.types]
+    with open_table(source, options, registry, map(str, expected)) as table:
+        cells, weights = _gather(table)
+        target = len(cells) - 1 if options.target is None else table.find(str(options.target))
+        asked = {table.find(str(name)): TYPES[kind] for name, kind in options.types.items()}
+        used = {table.find(name) for name in options.use}
+        ignored = {table.find(name) for name in options.ignore} | {i for i in asked if asked[i] is Kind.TEXT}
+        if target in ignored and options.target is None and len(ignored) < len(cells):
+            target = max(set(range(len(cells))) - ignored)
+        if clash := ignored & {target, *used}:
+            message = f'"{table.names[min(clash)]}" cannot be both used and ignored'
+            raise OptionError(Problem("bad-option", message, "Name it in only one option."))
+        columns, notices = _read_columns(table, options, cells, asked | dict.fromkeys(ignored, Kind.TEXT), target)
+        notices = table.notices + notices
+
+    rows = _first_of_each(columns) if options.drop_duplicates else None
+    if rows is not None:
+        notices.append(f"left out {counted(len(weights) - len(rows), 'duplicate row')}")
+    kept = columns if rows is None else [column.take(rows) for column in columns]
+    left_out = {table.names[index]: "as asked" for index in sorted(ignored)}
+    for index, column in enumerate(kept):
+        if index != target and index not in ignored and index not in used:
+            notices += _guard(table, index, column, left_out, declared=index in asked)
+    inputs = tuple(column for index, column in enumerate(kept) if index != target and column.name not in left_out)
+    names = tuple(name for index, name in enumerate(table.names) if index != target)
+    name = table.source.stem if table.source else "table"
+    dataset = _labelled(Dataset(name, inputs, kept[target], weights if rows is None else weights[rows], names), table)
+    notices += _target_notices(dataset, len(kept[target].values), chosen=options.target is not None)
+    details = {"format": table.format, **table.table.details}
+    return Reading(dataset, notices, len(weights), tuple(columns), left_out, details)
+
+
+def _gather(table: OpenTable) -> tuple[list[pa.ChunkedArray], NDArray[np.float64]]:
+    batches = list(table.batches())
+    if not batches:
+        raise table.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
+    columns = []
+    for parts in zip(*(batch.columns for batch in batches), strict=True):
+        if len({part.type for part in parts}) > 1:
+            parts = tuple(map(as_text, parts))
+        columns.append(pa.chunked_array([chunk for part in parts for chunk in chunks(part)]))
+    weights = [np.ones(len(b)) if b.weights is None else to_numpy(b.weights, np.float64, 1) for b in batches]
+    return columns, np.concatenate(weights)
+
+
+def _read_columns(
+    table: OpenTable, options: ReadOptions, cells: Sequence[pa.ChunkedArray], asked: Mapping[int, Kind], target: int
+) -> tuple[list[Column], list[str]]:
+    conventions = Conventions(table, options, lambda: iter([cells]))
+    readers = [ColumnReader(conventions, index) for index in range(len(cells))]
+
+    def read(index: int) -> Column:
+        reader = readers[index]
+        if asked.get(index) is Kind.TEXT:
+            distinct = reader.distinct(cells[index])
+            return Column(reader.name, Kind.TEXT, distinct.codes, tuple(distinct.texts.to_pylist()))
+        column = read_column(reader, cells[index], asked.get(index))
+        if index != target or index in asked:
+            return column
+        if column.kind is Kind.NUMBER and (classes := as_classes(column)) is not column and not reader.unit:
+            return classes
+        if column.kind in (Kind.DATE, Kind.DATETIME) or (reader.unit and as_classes(column) is not column):
+            reader.notices.clear()
+            return reader.labels(reader.distinct(cells[index]))
+        return column
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        columns = list((pool.map if len(cells[0]) >= _ROWS_FOR_THREADS else map)(read, range(len(cells))))
+    free = [index not in asked and reader.field.kind is None for index, reader in enumerate(readers)]
+    columns = share_gap_marks(columns, readers, free)
+    return columns, [notice for reader in readers for notice in reader.notices]
+
+
+def _first_of_each(columns: Sequence[Column]) -> NDArray[np.intp]:
+    groups = np.zeros(len(columns[0].values), np.int64)
+    for column in columns:
+        codes = np.unique(column.values, return_inverse=True)[1]
+        groups = np.unique(groups * (codes.max() + 1) + codes, return_inverse=True)[1]
+    return np.sort(np.unique(groups, return_index=True)[1])
+
+
+def _guard(table: OpenTable, index: int, column: Column, left_out: dict[str, str], *, declared: bool) -> list[str]:
+    # Columns without a header are all nameless, which then says nothing about any of them.
+    given_name = table.given_names[index] if any(table.given_names) else column.name
+    if not (reason := guards.reason_to_leave_out(column, given_name)):
+        return []
+    if declared or table.table.fields[index].kind not in (None, Kind.TEXT):
+        warning = (
+            f'"{column.name}" is used as declared, but {reason}; --ignore {shlex.quote(column.name)} leaves it out'
+        )
+        return [] if reason == guards.EMPTY else [warning]
+    left_out[column.name] = reason
+    return [f'left out "{column.name}", since {reason}; --use {shlex.quote(column.name)} brings it back']
+
+
+def _labelled(dataset: Dataset, table: OpenTable) -> Dataset:
+    """Without the rows that have no target."""
+    target, gaps = dataset.target, dataset.target.missing()
+    if gaps.all():
+        hint = "Name the column to decide with --target."
+        raise table.error("empty-target", f'the target "{target.name}" has no values', hint)
+    if target.kind in (Kind.DATE, Kind.DATETIME):
+        raise table.error("bad-target", f'the target "{target.name}" is a date', "Choose another with --target.")
+    if len(target.labels) > guards.MAX_CLASSES:
+        message = f'the target "{target.name}" has {len(target.labels):,} different values, too many to be classes'
+        raise table.error("bad-target", message, "Name the column to decide with --target.")
+    if not gaps.any():
+        return dataset
+    return replace(dataset.take(~gaps), unlabelled=tuple(column.take(gaps) for column in dataset.inputs))
+
+
+def _target_notices(dataset: Dataset, rows: int, *, chosen: bool) -> list[str]:
+    target = dataset.target.name
+    notices = [f'left out {counted(rows - len(dataset), "row")} with no "{target}"'] if rows > len(dataset) else []
+    if not chosen and (reason := guards.reason_to_leave_out(dataset.target, target)):
+        notices.append(f'the target is the last column, "{target}", but {reason}; name another with --target')
+    return notices + [
+        f'"{name}" alone predicts "{target}" almost perfectly; if it is known only afterwards, '
+        f"add --ignore {shlex.quote(name)}"
+        for name in guards.leaks(dataset)
+    ]

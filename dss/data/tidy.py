@@ -1,0 +1,104 @@
+"""What people leave in a sheet besides the data: empty rows and columns, repeated headers and a totals row."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dss.data.arrays import among, as_text, from_numpy, to_numpy
+from dss.data.cells import GAP_WORDS
+from dss.data.table import Batch, Cells, Table
+from dss.text import counted, fold
+
+_TOTAL = re.compile(
+    r"((grand|overall) )?(totals?|sum)( general)?|totale|totaal|summe|gesamt|suma|razem|итого|всего|tổng( cộng)?|合计|合計"
+)
+
+
+class Tidier:
+    """`table` is the given one without them. `notices` is complete once its batches have been read."""
+
+    def __init__(self, table: Table) -> None:
+        self._given = table
+        self._skipped: list[int] = []
+        self.notices: list[str] = []
+        empty = {index for index, field in enumerate(table.fields) if not field.name.strip()}
+        for batch in table.batches() if empty else ():
+            if not (empty := {index for index in empty if _equal(batch.columns[index], "").all()}):
+                break
+        self._kept = [index for index in range(len(table.fields)) if index not in empty]
+        fields = [table.fields[index] for index in self._kept]
+        self.table = replace(table, fields=fields, batches=self._batches, line_of=self._line_of)
+
+    def _batches(self) -> Iterator[Batch]:
+        names = [field.name.strip() for field in self.table.fields]
+        skipped: list[int] = []
+        start = 0
+        # One batch is held back, since only the last can end in totals.
+        held: Batch | None = None
+        for batch in self._given.batches():
+            columns = [batch.columns[index] for index in self._kept]
+            if len(names) > 1:
+                rows = np.union1d(_rows_equal(columns, [""] * len(names)), _rows_equal(columns, names))
+                if len(rows):
+                    keep = from_numpy(~np.isin(np.arange(len(batch)), rows))
+                    columns = [column.filter(keep) for column in columns]
+                    skipped += (start + rows).tolist()
+            start += len(batch)
+            if columns and len(columns[0]):
+                if held:
+                    yield held
+                held = Batch(columns)
+        self._skipped = skipped
+        self.notices = [f"skipped {counted(len(skipped), 'row')}, empty or repeating the header"] if skipped else []
+        if held and (word := _totals_word(held)):
+            self.notices.append(f'skipped the last row, which holds totals ("{word}")')
+            held = Batch([column[:-1] for column in held.columns])
+        if held:
+            yield held
+
+    def _line_of(self, row: int) -> int | None:
+        for skipped in self._skipped:
+            row += skipped <= row
+        return self._given.line_of(row)
+
+
+def _equal(cells: Cells, text: str) -> NDArray[np.bool_]:
+    return to_numpy(cells.is_null(), bool) & (not text) | among(pc.utf8_trim_whitespace(_text(cells)), [text])
+
+
+def _rows_equal(columns: Sequence[Cells], texts: Sequence[str]) -> NDArray[np.intp]:
+    rows = np.flatnonzero(_equal(columns[0], texts[0]))
+    for column, text in zip(columns[1:], texts[1:], strict=True):
+        if not len(rows):
+            break
+        rows = rows[_equal(column.take(from_numpy(rows)), text)]
+    return rows
+
+
+def _totals_word(batch: Batch) -> str | None:
+    """The last row holds totals if it says so, and otherwise has only figures and blanks where cases have labels."""
+    last = [(_text(column[-1:])[0].as_py() or "").strip() for column in batch.columns]
+    words = [index for index, cell in enumerate(last) if cell.lower() not in GAP_WORDS and not re.search(r"\d", cell)]
+    if len(batch) < 3 or len(words) != 1 or not _TOTAL.fullmatch(fold(word := last[words[0]]).rstrip(": ")):
+        return None
+    if _equal(batch.columns[words[0]], word).sum() > 1:
+        return None
+    above = [_text(column[:-1]) for column in batch.columns]
+    return word if "" in last or any(map(_could_be_sum, last, above)) else None
+
+
+def _could_be_sum(cell: str, above: Cells) -> bool:
+    try:
+        values = to_numpy(above, np.float64)
+        return bool(float(cell) >= values.sum() * 0.999 > values.max() or np.isclose(float(cell), values.sum()))
+    except ValueError:
+        return len(cell) > pc.max(pc.utf8_length(above)).as_py() and any(map(str.isdigit, cell))
+
+
+def _text(cells: Cells) -> Cells:
+    return as_text(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))

@@ -1,0 +1,212 @@
+"""CSV, TSV and txt. Arrow parses each block of regular lines, and Python's csv module any other block."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.csv
+
+from dss.plugin.loaders import SEPARATORS, Batch, ReadOptions, Source, Table, contains, find_layout
+
+_HEAD_ROWS, _HEAD_BYTES = 100, 1 << 20
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """`padded` says that spaces follow the separator, even before a quote."""
+
+    delimiter: str
+    quote: str = '"'
+    escape: str | None = None
+    padded: bool = False
+
+    def parse(self, lines: Iterator[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.delimiter == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=self.padded,
+            strict=strict,
+        )
+
+
+@dataclass(frozen=True)
+class Record:
+    """`start` and `end` are offsets in the file."""
+
+    cells: list[str]
+    start: int
+    end: int
+    text: str
+
+
+def read(source: Source, options: ReadOptions) -> Table:
+    text = source.as_utf8(options.encoding)
+    hint = re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(\r\n?|\n)', text.head(1000), re.IGNORECASE)
+    start = hint.end() if hint else 0
+    dialect = _dialect(text.after(start), options.delimiter or (hint[1].decode() if hint else None))
+    head = []
+    for record in islice(_records(text, dialect, start), _HEAD_ROWS):
+        head.append(record)
+        if record.end > _HEAD_BYTES and len(head) > 5:
+            break
+    layout = find_layout([record.cells for record in head], text, options)
+    body = _Body(text, dialect, head[layout.skip - 1].end if layout.skip else start, len(layout.fields))
+    names = {mark: name for name, mark in SEPARATORS.items()}
+    details = {
+        "encoding": str(text.encoding),
+        "delimiter": names.get(dialect.delimiter, dialect.delimiter),
+        "header": "yes" if layout.header else "no",
+    }
+    point = dialect.delimiter not in ";\t"
+    return Table(layout.fields, body.batches, body.line_of, details, layout.notices, decimal_point=point, handmade=True)
+
+
+def _dialect(text: Source, delimiter: str | None) -> Dialect:
+    head = text.head().decode(errors="ignore")
+    lines = [line for line in re.split(r"\r\n?|\n", head)[:_HEAD_ROWS] if line.strip()]
+    sample = "\n".join(lines[:-1] if len(head) > 60_000 and len(lines) > 1 else lines)
+    unquoted = re.sub(r'"[^"]*"', "q", sample).split("\n")
+    # A separator is on most lines. Only where that leaves a choice is the slow detector worth importing.
+    marks = (
+        [delimiter] if delimiter else [m for m in ",;\t|" if sum(m in line for line in unquoted) * 2 > len(unquoted)]
+    )
+    if len(marks) > 1:
+        marks = [mark for mark in marks if all(mark in line for line in unquoted)] or marks
+    if marks == [","] and not delimiter and "," not in unquoted[0] and all(map(_is_decimal, unquoted[1:])):
+        marks = [" " if all(" " in line.strip() for line in unquoted) else ";"]
+    if not marks:
+        widths = [len(line.split()) for line in unquoted]
+        spaced = widths.count(widths[-1]) * 2 > len(widths) and widths[-1] > 1 and text.suffix != ".csv"
+        marks = [next((mark for mark in ",;\t|" if mark in unquoted[0]), " " if spaced else ",")]
+    quote, escape = '"', None
+    if len(marks) > 1 or re.search(
+        rf"(^|{re.escape(marks[0])})'.*'({re.escape(marks[0])}|$)|\\\"[^,;\t\n]", sample, re.M
+    ):
+        import clevercsv
+
+        if found := clevercsv.Detector().detect(sample, delimiters=marks):
+            marks = [found.delimiter or marks[0]]
+            quote, escape = "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
+    return Dialect(marks[0], quote, escape, padded=marks[0] == " " or f"{marks[0]} {quote}" in sample)
+
+
+def _is_decimal(line: str) -> bool:
+    return not re.search(r"(?<!\d),|,(?!\d)|,\d+,", line)
+
+
+def _records(text: Source, dialect: Dialect, start: int) -> Iterator[Record]:
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in text.after(start).lines():
+            taken.append(line)
+            yield line if line.endswith(("\n", "\r")) else line + "\n"
+
+    end = start
+    try:
+        for cells in dialect.parse(lines()):
+            raw = "".join(taken)
+            # A quote that is never closed would swallow the rows after it.
+            if len(taken) > 1 or (cells and cells[-1].endswith(("\n", "\r"))):
+                list(dialect.parse(iter(taken), strict=True))
+            taken.clear()
+            yield Record(cells, end, end := end + len(raw.encode()), raw)
+    except csv.Error as error:
+        message = "a quote opens on this line and is not closed where its cell ends"
+        if "field limit" in str(error):
+            message += f", or a cell is longer than {csv.field_size_limit():,} characters"
+        hint = 'Close the quote. Inside a quoted cell, write a quote as "".'
+        raise text.error("open-quote", message, hint, _line_at(text, end), taken[0]) from None
+
+
+def _line_at(text: Source, offset: int) -> int:
+    number = 1
+    for line in text.lines():
+        if (offset := offset - len(line.encode())) < 0:
+            break
+        number += 1
+    return number
+
+
+@dataclass(frozen=True)
+class _Body:
+    text: Source
+    dialect: Dialect
+    start: int
+    width: int
+
+    def batches(self) -> Iterator[Batch]:
+        start = self.start
+        while block := self.text.after(start).block():
+            batch, end = self.quickly(block), start + len(block)
+            if batch is None:
+                batch, end = self.slowly(start, end)
+            yield batch
+            start = end
+
+    def quickly(self, block: bytes) -> Batch | None:
+        if self.dialect.padded or self.width == 1:
+            return None
+        quoted = self.dialect.quote.encode() in block
+        names = [str(index) for index in range(self.width)]
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block if block.endswith(b"\n") else block + b"\n"),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, self.width << 10)),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.dialect.delimiter,
+                    quote_char=self.dialect.quote,
+                    escape_char=self.dialect.escape or False,
+                    newlines_in_values=quoted,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+        # A line end in a cell may be an open quote, or the block may end inside that cell.
+        return None if quoted and any(contains(cells, b"\r\n") for cells in table.columns) else Batch(table.columns)
+
+    def slowly(self, start: int, end: int) -> tuple[Batch, int]:
+        rows = []
+        for record in self._rows(start):
+            if record.start >= end:
+                return Batch.of_rows(rows), record.start
+            rows.append(self._fitted(record))
+            start = record.end
+        return Batch.of_rows(rows), max(start, end)
+
+    def line_of(self, row: int) -> int | None:
+        record = next(islice(self._rows(self.start), row, None), None)
+        return _line_at(self.text, record.start) if record else None
+
+    def _rows(self, start: int) -> Iterator[Record]:
+        """In a table of one column a blank line is a row with a gap, unless it is at the end."""
+        blanks: list[Record] = []
+        for record in _records(self.text, self.dialect, start):
+            if record.text.strip("\x1a \r\n") and (
+                len(record.cells) == self.width or any(map(str.strip, record.cells))
+            ):
+                yield from blanks
+                blanks.clear()
+                yield record
+            elif self.width == 1:
+                blanks.append(record)
+
+    def _fitted(self, record: Record) -> list[str]:
+        cells = record.cells or [""]
+        if len(cells) >= self.width and not any(map(str.strip, cells[self.width :])):
+            return cells[: self.width]
+        hint = "Add the missing cells, even if they are empty."
+        if len(cells) > self.width:
+            hint = "Put quotes round any cell that holds the separator, or name the separator with --delimiter."
+        message = f"expected {self.width} values, found {len(cells)}"
+        raise self.text.error(
+            "ragged-row", message, hint, _line_at(self.text, record.start), record.text.splitlines()[0]
+        )
