@@ -2,20 +2,37 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dss.rules.conditions import Condition, tested_inputs
 from dss.rules.tag import evidence_tag
 from dss.rules.values import Kind, Value
 
 Outcome = str | float
+# Start and end, as offsets into the text that `normalise_source` gives.
+Span = tuple[int, int]
+
+
+class Remark(NamedTuple):
+    """A comment within a statement or just behind it, which follows the first `after` of its words."""
+
+    text: str
+    after: int
+    own_line: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
-    """`comments` are the lines above the statement, each without its `#`."""
+    """`comments` are the lines above the statement, each without its `#` and the space after that.
+
+    `gaps` holds the index of each of them that has an empty line below it.
+    """
 
     comments: tuple[str, ...] = ()
     line: int | None = field(default=None, compare=False)
+    span: Span | None = field(default=None, compare=False, repr=False)
+    gaps: tuple[int, ...] = field(default=(), compare=False, repr=False)
+    remarks: tuple[Remark, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +55,7 @@ class Target(Statement):
     kind: Kind
     labels: tuple[str, ...] = ()
     costs: Mapping[str, float] = field(default_factory=dict)
+    open: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +82,8 @@ class Rule(Statement):
     evidence: Evidence | None = None
     tag: str | None = None
     otherwise: bool = False
+    # From EVIDENCE to the end of the tag, so that it can be rewritten in place.
+    evidence_span: Span | None = field(default=None, compare=False, repr=False)
 
     @property
     def learned(self) -> bool:
@@ -92,6 +112,10 @@ class RuleSet:
     tests: tuple[RuleTest, ...] = ()
     comments: tuple[str, ...] = ()
     source: str | None = field(default=None, compare=False)
+    # These carry the comments of the RULESET line (but for `comments`), of END, and of what is below END.
+    header: Statement = field(default=Statement(), compare=False, repr=False)
+    end: Statement = field(default=Statement(), compare=False, repr=False)
+    footer: Statement = field(default=Statement(), compare=False, repr=False)
 
     def rule_names(self) -> list[str]:
         """What a decision calls each rule: its name, `ELSE`, or else its position, as in `#3`."""

@@ -6,10 +6,12 @@ It shares no code with the printer, whose layout may.
 
 import hashlib
 import json
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from dss.rules.conditions import And, Between, Compare, Condition, Member, Missing, Not, Or
-from dss.rules.values import Value, to_number
+from dss.rules.values import Value
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def evidence_tag(condition: Condition, outcome: Value) -> str:
@@ -23,9 +25,12 @@ def canonical_form(condition: Condition, outcome: Value) -> str:
 def _constant(value: Value) -> str:
     if isinstance(value, str):
         return json.dumps(value)
+    if isinstance(value, datetime):
+        return f"t{(value - _EPOCH) // timedelta(microseconds=1)}"
     if isinstance(value, date):
-        return f"{'t' if isinstance(value, datetime) else 'd'}{to_number(value):.0f}"
-    return repr(value + 0.0)
+        return f"d{(value - _EPOCH.date()).days}"
+    # NumPy's floats have a repr of their own, and adding zero turns -0.0 into 0.0.
+    return repr(float(value) + 0.0)
 
 
 def _join(junction: str, terms: set[str]) -> str:

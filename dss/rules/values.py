@@ -49,4 +49,4 @@ def format_ordered(value: Ordered) -> str:
     if isinstance(value, date):
         return value.isoformat()
     # Adding zero turns -0.0, which compares equal to it, into 0.0.
-    return repr(value + 0.0).removesuffix(".0")
+    return repr(float(value) + 0.0).removesuffix(".0")

@@ -1,0 +1,65 @@
+"""`dss fmt`: one layout for rule files."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dss.cli.output import json_option, report_error, show, show_json
+from dss.errors import DssError, Problem
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
+@json_option
+@click.pass_context
+def fmt(ctx: click.Context, files: tuple[str, ...], check: bool, as_json: bool) -> None:
+    """Rewrite rule files in the standard layout.
+
+    Comments, the order of conditions and all evidence stay. A sketch gets its RULESET, declarations and END.
+    A file with errors is left as it is. Give - to read standard input and write standard output.
+    """
+    results = []
+    problems: list[Problem] = []
+    for file in files:
+        try:
+            changed, text = _format(file, check)
+        except DssError as error:
+            problems += error.problems
+            continue
+        piped = file == "-" and not check
+        results.append({"file": file, "changed": changed} | ({"text": text} if piped else {}))
+        if as_json:
+            continue
+        if piped:
+            # As bytes, since a rule file is UTF-8 whatever the terminal's encoding.
+            click.echo(text.encode(), nl=False)
+        elif changed:
+            show(f"{'would reformat' if check else 'reformatted'} {file}")
+    if as_json:
+        show_json({"files": results, "errors": [problem.to_dict() for problem in problems]})
+        ctx.meta.clear()
+    if problems:
+        report_error(DssError(*problems))
+    if problems or (check and any(result["changed"] for result in results)):
+        ctx.exit(1)
+
+
+def _format(file: str, check: bool) -> tuple[bool, str]:
+    from dss.files import write_text
+    from dss.rules.formatting import reformat
+    from dss.rules.limits import MAX_BYTES
+    from dss.rules.source import decode_source, read_source
+
+    if file == "-":
+        before = decode_source(sys.stdin.buffer.read(MAX_BYTES + 1), "<stdin>")
+        after = reformat(before, "<stdin>")
+    else:
+        before = read_source(file)
+        after = reformat(before, file, title=Path(file).stem)
+        if after != before and not check:
+            if read_source(file) != before:
+                raise DssError(Problem("file-changed", "the file changed meanwhile", "Run dss fmt again.", file))
+            write_text(file, after)
+    return after != before, after

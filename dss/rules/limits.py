@@ -1,0 +1,14 @@
+"""The limits on a rule file. Each sits well above what the learner writes from a large table."""
+
+MAX_BYTES = 128 * 2**20
+MAX_RULES = 500_000
+MAX_INPUTS = 100_000
+MAX_TESTS = 100_000
+# Of one list: the labels of a set, the operands of an AND, the classes of one rule's evidence.
+MAX_ITEMS = 1_000_000
+# Of NOT, AND and OR inside one another. Code that walks a condition may recurse this deep.
+MAX_NESTING = 100
+# Of combining marks in a row, which take quadratic time to normalise.
+MAX_MARKS = 100
+# Of errors reported in one run.
+MAX_PROBLEMS = 1_000

@@ -1,0 +1,171 @@
+"""From text to a type-checked rule set. This is the only module that knows Lark."""
+
+import hashlib
+import os
+import pkgutil
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import lark
+import platformdirs
+
+from dss.rules.assembly import Assembly
+from dss.rules.comments import Comments
+from dss.rules.limits import MAX_INPUTS, MAX_NESTING, MAX_RULES, MAX_TESTS
+from dss.rules.mistakes import Mistake, refusal
+from dss.rules.model import RuleSet
+from dss.rules.source import normalise_source
+from dss.rules.spelling import KEYWORDS
+from dss.rules.syntax import Reductions, Token, too_deep
+
+_GRAMMAR = ("dss_grammar", "rules.lark")
+_OPENERS = frozenset({"RULESET", "INPUT", "DECIDE", "RULE", "IF", "ELSE", "TEST", "END"})
+_WATCHED = _OPENERS | {"COMMENT", "LPAR", "NOT"}
+# A level of nesting holds at most `any OR all AND (` on the parser's stack.
+_DEEPEST_STACK = 5 * MAX_NESTING + 20
+_COUNTED = {"THEN": (MAX_RULES, "rules"), "INPUT": (MAX_INPUTS, "inputs"), "TEST": (MAX_TESTS, "tests")}
+
+
+def parse_ruleset(text: str, source: str | None = None) -> RuleSet:
+    """Raises RuleFileError with the first syntax error, or else with every type error."""
+    text = normalise_source(text, source)
+    language = _language()
+    comments = Comments(text, language.scan)
+    assembly = Assembly(comments, source)
+    try:
+        _check_counts(text, language)
+        _read(text, language, comments, assembly)
+        return assembly.finish()
+    except* Mistake as group:
+        mistakes = [mistake for mistake in group.exceptions if isinstance(mistake, Mistake)]
+    raise refusal(mistakes, text, source)
+
+
+class _Language:
+    """Lark's parser, and a scanner made of the grammar's terminals that is several times as fast as Lark's lexer."""
+
+    def __init__(self) -> None:
+        self.parser = _load_parser()
+        self.patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in self.parser.terminals}
+        del self.patterns["SPACE"]
+        # Keywords are scanned as names. The order puts `...` before `..`, and the common before the rare.
+        names = sorted(self.patterns.keys() - KEYWORDS, key=lambda name: (-len(self.patterns[name]), name))
+        choices = "|".join(f"(?P<{name}>{self.patterns[name]})" for name in names)
+        self.lexemes = re.compile(rf"\s*+(?:{choices}|(?P<STRAY>.)|\Z)").finditer
+
+    def scan(self, text: str, start: int, end: int) -> Iterator[Token]:
+        for match in self.lexemes(text, start, end):
+            if (terminal := match.lastgroup) and terminal != "COMMENT":
+                yield Token(_type_of(terminal, match[terminal]), match[terminal], match.start(terminal))
+
+
+_language = cache(_Language)
+
+
+def _type_of(terminal: str, lexeme: str) -> str:
+    if terminal != "NAME" or lexeme[0] == "`":
+        return terminal
+    if lexeme.isascii():
+        return lexeme.upper() if lexeme.upper() in KEYWORDS else terminal
+    return terminal if lexeme.isidentifier() else "STRAY"
+
+
+def _read(text: str, language: _Language, comments: Comments, assembly: Assembly) -> None:
+    """Hands over each statement as soon as the next begins, so that its tokens do not pile up."""
+    parser = language.parser.parse_interactive("")
+    state = parser.parser_state
+    feed: Any = state.feed_token
+    types: dict[str, str] = {}
+    token = last = Token("$END", "", 0)
+    opened = 0
+    try:
+        for match in language.lexemes(text):
+            terminal = match.lastgroup
+            if terminal is None:
+                break
+            lexeme = match[terminal]
+            if kind := types.get(lexeme):
+                token = Token(kind, lexeme, match.start(terminal))
+                feed(token)
+                continue
+            kind = _type_of(terminal, lexeme)
+            if kind == "COMMENT":
+                comments.add(lexeme, match.start(terminal))
+                continue
+            last, token = token, Token(kind, lexeme, match.start(terminal))
+            feed(token)
+            if kind not in _WATCHED:
+                types[lexeme] = kind
+            elif kind not in _OPENERS:
+                if len(state.state_stack) > _DEEPEST_STACK:
+                    raise too_deep(token.start)
+            elif finished := state.value_stack[0]:
+                assembly.add(finished.pop(), last.end, token.start)
+                opened = token.start
+        last, token = token, Token("$END", "", token.end)
+        for statement in feed(token, True):
+            assembly.add(statement, last.end, len(text))
+    except lark.UnexpectedToken:
+        from dss.rules.syntax_errors import explain
+
+        before = language.scan(text, opened, token.start)
+        raise explain(text, token, before, parser.accepts()) from None
+
+
+def _check_counts(text: str, language: _Language) -> None:
+    """Refuses too many statements at the speed of a search, without parsing up to the limit first."""
+    if len(text) < min(limit * len(keyword) for keyword, (limit, _) in _COUNTED.items()):
+        return
+    upper = text.upper()
+    suspects = [keyword for keyword, (limit, _) in _COUNTED.items() if upper.count(keyword) > limit]
+    if not suspects:
+        return
+    seen: Counter[str] = Counter()
+    # An unclosed quote is a syntax error, so the rest of its line is passed over.
+    words = "|".join(language.patterns[name] for name in ("NAME", "STRING", "COMMENT")) + '|["`].*'
+    for match in re.finditer(words, text):
+        if (keyword := match[0].upper()) in suspects:
+            seen[keyword] += 1
+            limit, noun = _COUNTED[keyword]
+            if seen[keyword] > limit:
+                hint = f"Split it, or write fewer {noun}."
+                raise Mistake(match.start(), "limit", f"the file has more than {limit:,} {noun}", hint)
+
+
+def _load_parser() -> lark.Lark:
+    def load(tables: Path | None) -> lark.Lark:
+        options = {"parser": "lalr", "lexer": "basic", "keep_all_tokens": True, "maybe_placeholders": False}
+        cached = os.fspath(tables) if tables else False
+        return lark.Lark.open_from_package(*_GRAMMAR, transformer=Reductions(), cache=cached, **options)  # type: ignore[arg-type]
+
+    tables = _tables_file()
+    if tables is None or tables.exists():
+        return load(tables)
+    # Lark writes its cache in place, where another process could read half of it.
+    draft = tables.with_suffix(f".{os.urandom(6).hex()}.tmp")
+    parser = load(draft)
+    with suppress(OSError):
+        draft.replace(tables)
+    return parser
+
+
+def _tables_file() -> Path | None:
+    """Where the LALR tables are kept between runs. They are a pickle, so only a folder of the user's own will do."""
+    try:
+        folder = platformdirs.user_cache_path("dss", appauthor=False) / "grammar"
+        if not folder.is_absolute():
+            return None
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except (OSError, RuntimeError):
+        return None
+    if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
+        return None
+    key = repr((pkgutil.get_data(*_GRAMMAR), lark.__version__, sys.version, __file__))
+    return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pickle"
