@@ -1,0 +1,1 @@
+"""Deciding: one case at a time with its explanation, or a whole table."""

@@ -1,0 +1,126 @@
+"""Reads a case: matches its keys with the inputs, checks its values, and lets defaults stand in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dss.engine.index import Point
+from dss.engine.names import Names
+from dss.engine.values import BadValue, ValueReader, described
+from dss.engine.wording import quoted
+from dss.rules.boxes_space import MISSING, PRESENT, Space
+from dss.rules.values import Kind
+
+_EXACT = 2.0**53
+_SUGGESTIONS = 20
+
+
+class Remarks:
+    """What is out of the ordinary in a case. `new` holds the warning for each dimension that has a new label."""
+
+    __slots__ = ("errors", "keys", "new")
+
+    def __init__(self) -> None:
+        self.errors: list[dict[str, Any]] = []
+        self.new: dict[int, str] = {}
+        self.keys: dict[str, str] = {}
+
+    def refuse(self, name: str | None, code: str, message: str) -> None:
+        self.errors.append({"input": name, "code": code, "message": message})
+
+
+class CaseReader:
+    def __init__(self, space: Space, target: str, tested: frozenset[str]) -> None:
+        self._space = space
+        self.readers = [ValueReader(axis) for axis in space.axes]
+        self._names = Names(space.dimensions)
+        self._target = Names([target])
+        # An input that no rule tests has a place from the start, so that its absence costs nothing.
+        self._blank: Point = [None if name in tested else 0.0 for name in space.dimensions]
+        self._blank += [None] * len(space.missing)
+        self._unseen: list[Any] = [None] * len(self._blank)
+        self._missing = [(space.dimensions[name], flag) for name, flag in space.missing.items()]
+        self.defaults = {
+            i: reader.read(reader.axis.input.default)
+            for i, reader in enumerate(self.readers)
+            if reader.axis.input.default is not None and reader.name in tested
+        }
+        self._shortcuts = {reader.name: _shortcut(i, reader) for i, reader in enumerate(self.readers)}
+
+    def match(self, key: str) -> str | None:
+        name = self._names.match(key)
+        return None if name is None or (name != key and self._target.match(key) == key) else name
+
+    def read(self, case: Mapping[Any, Any], ignore_extra: bool) -> tuple[Point, list[Any], Remarks | None]:
+        """The case's place and its values as they are shown, by dimension."""
+        point, shown, remarks = self._blank.copy(), self._unseen.copy(), None
+        shortcuts = self._shortcuts
+        for key, raw in case.items():
+            try:
+                dimension, labels, fraction, start, stop = shortcuts[key]
+                kind = type(raw)
+                if kind is str:
+                    point[dimension] = labels[raw]
+                    shown[dimension] = raw
+                    continue
+                if (kind is fraction or kind is int) and start <= raw < stop:
+                    point[dimension] = raw + 0.0
+                    shown[dimension] = raw
+                    continue
+                if raw is None:
+                    continue
+            except KeyError:
+                pass
+            remarks = remarks or Remarks()
+            name = self._input_for(key, case, ignore_extra, remarks)
+            if name is not None:
+                dimension = self._space.dimensions[name]
+                try:
+                    place, shown[dimension], warning = self.readers[dimension].read(raw)
+                except BadValue as error:
+                    remarks.refuse(name, error.code, error.message)
+                    continue
+                if place is not None:
+                    point[dimension] = place
+                if warning:
+                    remarks.new[dimension] = warning
+        return point, shown, remarks
+
+    def complete(self, point: Point, shown: list[Any]) -> list[int]:
+        """Settles IS MISSING, then lets the defaults stand in. Gives the dimensions where one did."""
+        for dimension, flag in self._missing:
+            point[flag] = MISSING if shown[dimension] is None else PRESENT
+            shown[flag] = shown[dimension]
+        defaulted = []
+        for dimension, default in self.defaults.items():
+            if shown[dimension] is None:
+                point[dimension], shown[dimension], _ = default
+                defaulted.append(dimension)
+        return defaulted
+
+    def _input_for(self, key: Any, case: Mapping[Any, Any], ignore_extra: bool, remarks: Remarks) -> str | None:
+        if not isinstance(key, str):
+            if not ignore_extra:
+                remarks.refuse(described(key), "unknown-input", f"an input's name must be text, not {described(key)}")
+            return None
+        name = self.match(key)
+        if name is None:
+            if not ignore_extra and self._target.match(key) is None:
+                close = self._names.nearest(key) if len(remarks.errors) < _SUGGESTIONS else None
+                hint = f" (did you mean {quoted(close)}?)" if close else ""
+                remarks.refuse(
+                    key.encode(errors="replace").decode(), "unknown-input", f"{quoted(key)} is not an input{hint}"
+                )
+            return None
+        if name != key:
+            twin = name if name in case else remarks.keys.setdefault(name, key)
+            if twin != key:
+                remarks.refuse(name, "duplicate-input", f"{name} is given twice, as {quoted(twin)} and {quoted(key)}")
+        return name
+
+
+def _shortcut(dimension: int, reader: ValueReader) -> tuple[int, dict[str, float], type | None, float, float]:
+    """The values that need no conversion: labels spelt as declared, and numbers in range that a float holds."""
+    if reader.kind in (Kind.NUMBER, Kind.INTEGER) and reader.axis.domain:
+        start, stop = reader.axis.domain
+        return dimension, {}, float if reader.kind is Kind.NUMBER else None, max(start, -_EXACT), min(stop, _EXACT)
+    return dimension, reader.axis.places if reader.kind is Kind.LABELS else {}, None, 0.0, 0.0

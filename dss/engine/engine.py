@@ -1,0 +1,80 @@
+"""Decides one case at a time, and explains it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dss.engine.cases import CaseReader, Remarks
+from dss.engine.decision import Decision
+from dss.engine.explain import Explainer
+from dss.engine.index import Point
+from dss.engine.layout import Layout
+from dss.engine.values import described
+from dss.engine.verdict import Judge
+from dss.rules.model import RuleSet
+
+
+class Engine:
+    """A rule set ready to decide. Raises RuleFileError if a rule has too many alternatives.
+
+    Threads may share it with no lock: what it keeps is stored whole, and is the same whoever makes it.
+    """
+
+    def __init__(self, ruleset: RuleSet, *, name: str = "", version: str = "") -> None:
+        self.ruleset = ruleset
+        self.name = name
+        self.version = version
+        self.layout = Layout(ruleset)
+        self.tested = frozenset(self.layout.first_test)
+        self.reader = CaseReader(self.layout.space, ruleset.target.name, self.tested)
+        self.judge = Judge(self.layout)
+        self._explainer = Explainer(self.layout, name, version)
+        # The table engine keeps its arrays here, since this module must not import NumPy.
+        self.table_cache: Any = None
+
+    def match_input(self, name: str) -> str | None:
+        """The input that a key or a column's heading names."""
+        return self.reader.match(name)
+
+    def prepare(self) -> None:
+        """Does now what would otherwise wait for the first decision that needs it."""
+        anywhere: Point = [0.0] * len(self.layout.space.whole)
+        for rule in range(len(self.ruleset.rules)):
+            self._explainer.form(self.judge.by_rule(rule), anywhere)
+        for reader in self.reader.readers:
+            reader.labels.nearest("")
+        _ = self.layout.splits
+
+    def decide(self, case: Mapping[str, Any], *, ignore_extra: bool = False) -> Decision:
+        """The explained decision. A bad case never raises: its status is `invalid`, and `errors` says why."""
+        if type(case) is not dict and not isinstance(case, Mapping):
+            refusal = Remarks()
+            refusal.refuse(None, "wrong-type", f"a case must map input names to values, and not be {described(case)}")
+            return self._invalid(refusal)
+        point, shown, remarks = self.reader.read(case, ignore_extra)
+        if remarks is not None or None in point:
+            return self._decide_with_care(point, shown, remarks)
+        layout = self.layout
+        box = layout.index.first(point)
+        verdict = self.judge.by_rule(layout.rule_of[box]) if box >= 0 else self.judge.no_rule
+        return Decision(verdict.form or self._explainer.form(verdict, point), shown)
+
+    def _decide_with_care(self, point: Point, shown: list[Any], remarks: Remarks | None) -> Decision:
+        layout = self.layout
+        new: tuple[int, ...] = ()
+        warnings: list[str] = []
+        if remarks is not None:
+            if remarks.errors:
+                return self._invalid(remarks)
+            if remarks.new:
+                warnings = [remarks.new[d] for d in sorted(remarks.new)]
+                new = tuple(sorted(d for d in remarks.new if point[d] is None))
+        defaulted = self.reader.complete(point, shown)
+        verdict = self.judge.settle(point, new)
+        # A default had no say if only later rules test its input.
+        last = len(layout.rules) if verdict.rule is None else verdict.rule
+        used = [(layout.inputs[d], d) for d in defaulted if layout.first_test[layout.inputs[d]] <= last]
+        warnings += verdict.warnings
+        return Decision(verdict.form or self._explainer.form(verdict, point), shown, warnings, used)
+
+    def _invalid(self, remarks: Remarks) -> Decision:
+        return Decision(self._explainer.invalid(remarks.errors), (), errors=remarks.errors)
