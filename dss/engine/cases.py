@@ -9,6 +9,7 @@ from dss.engine.values import BadValue, ValueReader, described
 from dss.engine.wording import quoted
 from dss.rules.boxes_space import MISSING, PRESENT, Space
 from dss.rules.values import Kind
+from dss.text import clean
 
 _EXACT = 2.0**53
 _SUGGESTIONS = 20
@@ -47,8 +48,10 @@ class CaseReader:
         self._shortcuts = {reader.name: _shortcut(i, reader) for i, reader in enumerate(self.readers)}
 
     def match(self, key: str) -> str | None:
-        name = self._names.match(key)
-        return None if name is None or (name != key and self._target.match(key) == key) else name
+        if key in self._shortcuts:
+            return key
+        # The target's own name is never taken for an input that differs from it only in case.
+        return None if self._target.find(key) == clean(key) else self._names.find(key)
 
     def read(self, case: Mapping[Any, Any], ignore_extra: bool) -> tuple[Point, list[Any], Remarks | None]:
         """The case's place and its values as they are shown, by dimension."""
@@ -104,7 +107,7 @@ class CaseReader:
             return None
         name = self.match(key)
         if name is None:
-            if not ignore_extra and self._target.match(key) is None:
+            if not ignore_extra and self._target.find(key) is None:
                 close = self._names.nearest(key) if len(remarks.errors) < _SUGGESTIONS else None
                 hint = f" (did you mean {quoted(close)}?)" if close else ""
                 remarks.refuse(

@@ -22,9 +22,19 @@ class Explainer:
         self._trails = Trails(layout.space)
         self._by_rule: list[Trail | None] = [None] * len(layout.rules)
         self._blank: dict[str, Any] = {
-            "decision": None, "status": "invalid", "rule": None, "ruleset": name, "version": version,
-            "path": (), "explanation": "", "confidence": None, "probabilities": None, "evidence": None,
-            "possible": (), "needs": (), "warnings": (),
+            "decision": None,
+            "status": "invalid",
+            "rule": None,
+            "ruleset": name,
+            "version": version,
+            "path": (),
+            "explanation": "",
+            "confidence": None,
+            "probabilities": None,
+            "evidence": None,
+            "possible": (),
+            "needs": (),
+            "warnings": (),
         }
 
     def invalid(self, errors: Sequence[dict[str, Any]]) -> Form:

@@ -132,9 +132,9 @@ class ValueReader:
 
     def _label(self, raw: Any) -> Reading:
         text = self._spelling(raw)
-        label = self.labels.match(text)
+        label = self.labels.find(text)
         if label is None and text.lower() in _TRUTH:
-            label = self.labels.match(_TRUTH[text.lower()])
+            label = self.labels.find(_TRUTH[text.lower()])
         if label is None and _is_number(raw):
             label = self._numerals.get(raw)
         if label is not None:

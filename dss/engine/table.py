@@ -1,0 +1,114 @@
+"""Decides every row of a table. Rows are matched in bulk; their statuses come from the judge that one case has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dss.data.arrays import from_numpy, strings
+from dss.data.dataset import Column
+from dss.engine.engine import Engine
+from dss.engine.table_columns import Cases
+from dss.engine.table_index import Matches, TableIndex
+from dss.engine.verdict import Status, Verdict
+
+# Deciding this many rows one by one takes about as long as loading the compiled kernels does.
+ROWS_BEFORE_COMPILING = 100_000
+
+_STATUSES = {status: code for code, status in enumerate(get_args(Status))}
+_INVALID = Verdict("invalid")
+
+
+class _Prepared:
+    """What lasts from one batch to the next."""
+
+    def __init__(self, engine: Engine) -> None:
+        layout, judge = engine.layout, engine.judge
+        self.rows_seen = 0
+        self.index: TableIndex | None = None
+        self.labels = strings(layout.target.labels)
+        self.rules = strings(layout.names)
+        self.statuses = strings(_STATUSES)
+        self.by_box = _fields(engine, [*map(judge.by_rule, layout.rule_of), judge.no_rule])
+
+
+def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int) -> pa.Table:
+    """The columns decision, status, rule, confidence and warnings. Those that hold text are dictionary-encoded.
+
+    `columns` is keyed by declared name, and an input that has none is absent from every row.
+    An invalid row has its errors for warnings.
+    """
+    prepared = engine.table_cache = engine.table_cache or _Prepared(engine)
+    prepared.rows_seen += rows
+    cases = Cases(engine, columns, rows)
+    if prepared.rows_seen > ROWS_BEFORE_COMPILING and rows:
+        index = prepared.index = prepared.index or TableIndex(engine.layout.index)
+        matches = index.match(cases)
+    else:
+        matches = _match_one_by_one(engine, cases)
+
+    new = [(dimension, flags[matches.samples].tolist()) for dimension, flags in cases.new.items()]
+    verdicts = [
+        engine.judge.settle(point, tuple([dimension for dimension, flags in new if flags[group]]))
+        for group, point in enumerate(cases.points(matches.samples))
+    ]
+    # Each row's entry in a list of results: the boxes', the groups', invalid and, last so that -1 finds it, no rule.
+    boxes = len(engine.layout.boxes)
+    entries = matches.first
+    entries[matches.doubtful] = boxes + matches.groups
+    notes = cases.warnings
+    if any(verdict.warnings for verdict in verdicts):
+        notes.add(matches.doubtful, matches.groups, ["; ".join(verdict.warnings) for verdict in verdicts])
+    if len(cases.errors.texts) > 1:
+        invalid = np.flatnonzero(cases.errors.codes)
+        entries[invalid] = boxes + len(verdicts)
+        notes.codes[invalid] = 0
+        notes.add(invalid, cases.errors.codes[invalid], list(cases.errors.texts))
+    outcome, status, rule, confidence = (
+        np.concatenate([lasting[:-1], own, lasting[-1:]]).take(entries, mode="wrap")
+        for lasting, own in zip(prepared.by_box, _fields(engine, [*verdicts, _INVALID]), strict=True)
+    )
+    decision = _words(outcome, prepared.labels) if engine.layout.target.labels else _numbers(outcome)
+    return pa.Table.from_arrays(
+        [
+            decision,
+            _words(status, prepared.statuses),
+            _words(rule, prepared.rules),
+            _numbers(confidence),
+            _words(notes.codes, strings(notes.texts)),
+        ],
+        ["decision", "status", "rule", "confidence", "warnings"],
+    )
+
+
+def _match_one_by_one(engine: Engine, cases: Cases) -> Matches:
+    """Every row that has an unknown is a group of its own, and the judge's memo finds the repeats."""
+    first_of, unknown = engine.layout.index.first, -2
+    points = cases.points(np.arange(cases.rows))
+    first = np.array([unknown if None in point else first_of(point) for point in points], np.intp)
+    doubtful = cases.valid(np.flatnonzero(first == unknown))
+    return Matches(first, doubtful, np.arange(len(doubtful)), doubtful)
+
+
+def _fields(engine: Engine, verdicts: Sequence[Verdict]) -> list[NDArray[Any]]:
+    """Outcome, status, rule and confidence, with -1 or NaN for none."""
+    order: Mapping[Any, int] = engine.layout.class_order
+    outcomes = [verdict.outcome for verdict in verdicts]
+    return [
+        np.array([order.get(outcome, -1) for outcome in outcomes], np.int32) if order else np.array(outcomes, float),
+        np.array([_STATUSES[verdict.status] for verdict in verdicts], np.int32),
+        np.array([-1 if verdict.rule is None else verdict.rule for verdict in verdicts], np.int32),
+        np.array([verdict.confidence for verdict in verdicts], float),
+    ]
+
+
+def _words(codes: NDArray[np.int32], words: pa.Array) -> pa.Array:
+    gaps = codes < 0
+    return pa.DictionaryArray.from_arrays(from_numpy(codes, gaps if gaps.any() else None), words, safe=False)
+
+
+def _numbers(values: NDArray[np.float64]) -> pa.Array:
+    gaps = np.isnan(values)
+    return from_numpy(values, gaps if gaps.any() else None)

@@ -1,0 +1,108 @@
+"""Finds the first box for every row of a large table, and groups the rows for which unknowns leave it in doubt."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from operator import and_
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dss.data.arrays import to_numpy
+from dss.engine.index import Block, Index
+from dss.engine.table_columns import Cases
+from dss.engine.table_kernels import find_pieces, match_block
+from dss.jit import compiled
+
+# Few enough rows for their pieces to stay in the processor's cache.
+_CHUNK = 16_384
+
+
+class Matches(NamedTuple):
+    """`first` is a box for each row, or -1. Each of the `doubtful` rows has a group, and each group a sample row."""
+
+    first: NDArray[np.intp]
+    doubtful: NDArray[np.intp]
+    groups: NDArray[np.intp]
+    samples: NDArray[np.intp]
+
+
+class _Block:
+    """One block of the index as the arrays that `match_block` describes."""
+
+    def __init__(self, block: Block) -> None:
+        self.start = block.start
+        self.tests: list[tuple[int, NDArray[np.float64], int, int]] = []
+        rows = [block.everything]
+        for dimension, cuts, masks in block.tests:
+            padded = np.full(1 << len(cuts).bit_length(), np.nan)
+            padded[: len(cuts)] = cuts
+            self.tests.append((dimension, padded, len(rows), len(rows) + len(masks)))
+            rows += [*masks, block.everything, block.everything ^ reduce(and_, masks)]
+        words = (block.everything.bit_length() + 63) // 64
+        packed = b"".join(row.to_bytes(8 * words, "little") for row in rows)
+        self.masks = np.frombuffer(packed, "<u8").astype(np.uint64).reshape(-1, words)
+        self.summaries = (self.masks != 0) @ (np.uint64(1) << np.arange(words, dtype=np.uint64))
+        self.unknown = np.array([unknown for *_, unknown in self.tests], np.uint32)
+
+
+class TableIndex:
+    def __init__(self, index: Index) -> None:
+        self._blocks = [_Block(block) for block in index.blocks]
+
+    def match(self, cases: Cases) -> Matches:
+        """Rows with the same admitting boxes, unknowns and new labels have one verdict, and so form a group."""
+        places, new, rows = cases.places, cases.new, cases.rows
+        find, match = compiled(find_pieces), compiled(match_block)
+        first = np.full(rows, -1, np.intp)
+        doubtful = reduce(np.logical_or, new.values(), np.zeros(rows, bool))
+        prints = np.zeros((rows, 2), np.uint64)
+
+        def pieces_of(
+            values: NDArray[np.float64], test: int, block: _Block, out: NDArray[np.uint32]
+        ) -> NDArray[np.uint32]:
+            # A read-only array is another type to Numba, so all are made so, and one compilation serves.
+            values = np.ascontiguousarray(values).view()
+            values.flags.writeable = False
+            find(values, *block.tests[test][1:], out)
+            return out
+
+        by_code = {
+            (block.start, test): pieces_of(lookup, test, block, np.empty(len(lookup), np.uint32))
+            for block in self._blocks
+            for test, (dimension, *_) in enumerate(block.tests)
+            if (lookup := places[dimension].lookup) is not None
+        }
+
+        def match_chunk(start: int) -> None:
+            part = slice(start, min(start + _CHUNK, rows))
+            for block in self._blocks:
+                pieces = np.empty((len(block.tests), part.stop - start), np.uint32)
+                for test, (dimension, *_) in enumerate(block.tests):
+                    values, lookup = places[dimension]
+                    if lookup is None:
+                        pieces_of(values[part], test, block, pieces[test])
+                    else:
+                        by_code[block.start, test].take(values[part], out=pieces[test], mode="wrap")
+                complete = not (pieces.max(axis=1) == block.unknown).any()
+                results = first[part], doubtful[part], prints[part]
+                match(pieces, block.unknown, block.masks, block.summaries, block.start, complete, *results)
+
+        starts = range(0, rows, _CHUNK)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            list((pool.map if len(starts) > 1 else map)(match_chunk, starts))
+        unsure = cases.valid(np.flatnonzero(doubtful))
+        keys = np.column_stack([prints[unsure].view(np.uint8), *(flags[unsure] for flags in new.values())])
+        return Matches(first, unsure, *_group(keys, unsure))
+
+
+def _group(keys: NDArray[np.uint8], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Among a billion different rows, the chance that two 128-bit fingerprints agree is about 1e-21."""
+    cells = pa.Array.from_buffers(pa.binary(keys.shape[1]), len(keys), [None, pa.py_buffer(keys.tobytes())])
+    encoded = cells.dictionary_encode()
+    groups = to_numpy(encoded.indices, np.intp)
+    samples = np.empty(len(encoded.dictionary), np.intp)
+    samples[groups] = rows
+    return groups, samples

@@ -1,0 +1,97 @@
+"""`Index` over many rows at once. A mask is a row of 64-bit words, and its summary has a bit for each word in use."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dss.jit import kernel
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)
+# Multiplying a single bit by a de Bruijn sequence puts a number that is unique to the bit in the top six places.
+_DE_BRUIJN, _TOP = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
+_BIT_AT = np.argsort([(int(_DE_BRUIJN) << bit) % 2**64 >> 58 for bit in range(64)]).astype(np.uint64)
+# The multipliers of SplitMix64's finaliser (Steele, Lea and Flood 2014).
+_MIX_A, _MIX_B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+@kernel
+def find_pieces(
+    values: NDArray[np.float64], cuts: NDArray[np.float64], base: int, unknown: int, out: NDArray[np.uint32]
+) -> None:
+    """Bisects for every value, a step at a time so that nothing branches. NaN pads `cuts` to a power of two."""
+    out[:] = 0
+    step = np.uint32(len(cuts) // 2)
+    while step:
+        ahead = cuts[step - 1 :]
+        for i in range(len(values)):
+            out[i] += step * np.uint32(ahead[out[i]] <= values[i])
+        step = np.uint32(step // 2)
+    for i in range(len(values)):
+        out[i] = out[i] + base if values[i] == values[i] else unknown
+
+
+@kernel
+def match_block(
+    pieces: NDArray[np.uint32],
+    unknown: NDArray[np.uint32],
+    masks: NDArray[np.uint64],
+    summaries: NDArray[np.uint64],
+    start: int,
+    complete: bool,
+    first: NDArray[np.intp],
+    doubtful: NDArray[np.bool_],
+    prints: NDArray[np.uint64],
+) -> None:
+    """Gives each row its first box. Where that hangs on an unknown, the row is `doubtful`, and gets a fingerprint of
+    all the boxes that admit it and of the unknowns that they test.
+
+    `pieces[d, row]` is a row of `masks`, whose first row is every box. `unknown[d]` is the piece of an unknown value,
+    and the row after it holds the boxes that test the dimension.
+    """
+    dimensions, rows = pieces.shape
+    for row in range(rows):
+        if first[row] >= 0 and not doubtful[row]:
+            continue
+        alive = summaries[0]
+        for d in range(dimensions):
+            alive &= summaries[pieces[d, row]]
+        while alive:
+            at = _lowest_bit(alive)
+            alive &= alive - _ONE
+            word = masks[0, at]
+            for d in range(dimensions):
+                word &= masks[pieces[d, row], at]
+            if not word:
+                continue
+            if first[row] < 0:
+                bit = _lowest_bit(word)
+                first[row] = start + 64 * np.intp(at) + np.intp(bit)
+                if not complete:
+                    for d in range(dimensions):
+                        if pieces[d, row] == unknown[d] and masks[unknown[d] + 1, at] >> bit & _ONE:
+                            doubtful[row] = True
+                if not doubtful[row]:
+                    break
+            _stir(prints, row, np.uint64(start) + at + _ONE, word)
+            for d in range(dimensions):
+                if pieces[d, row] == unknown[d] and masks[unknown[d] + 1, at] & word:
+                    _stir(prints, row, _ZERO, np.uint64(d + 1))
+
+
+@kernel
+def _lowest_bit(word: np.uint64) -> np.uint64:
+    bit: np.uint64 = _BIT_AT[(word & (~word + _ONE)) * _DE_BRUIJN >> _TOP]
+    return bit
+
+
+@kernel
+def _stir(prints: NDArray[np.uint64], row: int, kind: np.uint64, word: np.uint64) -> None:
+    left = _mixed(_mixed(prints[row, 0] + kind) ^ word)
+    prints[row, 0] = left
+    prints[row, 1] = _mixed(_mixed(prints[row, 1] + word) ^ left)
+
+
+@kernel
+def _mixed(word: np.uint64) -> np.uint64:
+    word = (word ^ word >> np.uint64(30)) * _MIX_A
+    word = (word ^ word >> np.uint64(27)) * _MIX_B
+    return word ^ word >> np.uint64(31)
