@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from dss.engine.decision import Decision
 from dss.engine.engine import Engine
 from dss.files import StrPath, write_text
+from dss.provenance import as_learned, protect_edits
 from dss.rules.model import RuleSet
 from dss.rules.source import read_source, version_of
 
@@ -38,7 +39,10 @@ class Rules:
 
         return score_table(self.engine, table, **options)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Writes the text. Rules straight from the learner replace a file that a person edited only with `force`."""
+        if not force and as_learned(self.text):
+            protect_edits(path)
         write_text(path, self.text)
 
     def __str__(self) -> str:

@@ -1,0 +1,55 @@
+"""Learning a tree: c45 beside YDF's CART, C5.0 and J48, each timed on the fit alone."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from benchmarks import agrawal
+from benchmarks.harness import WORK, Result, seconds
+from dss.data.reading import read_dataset
+from dss.learning import Learner
+
+
+def ydf_seconds(table):
+    import ydf
+
+    ydf.verbose(0)
+    learner = ydf.CartLearner(label=table.column_names[-1], num_threads=os.cpu_count())
+    data = ydf.create_vertical_dataset(table.to_pandas())
+    return seconds(lambda: learner.train(data), repeats=1)
+
+
+def c50_seconds(csv, rules=False):
+    """By C5.0's own clock, which leaves out R's copying of the table."""
+    script = (
+        "a <- commandArgs(TRUE); d <- read.csv(a[1], stringsAsFactors=TRUE, na.strings='');"
+        "m <- C50::C5.0(d[-ncol(d)], d[[ncol(d)]], rules=as.logical(a[2]));"
+        "cat(sub('(?s).*Time: ([0-9.]+) secs.*', '\\\\1', m$output, perl=TRUE))"
+    )
+    return float(subprocess.check_output(["Rscript", "-e", script, csv, str(rules).upper()], text=True))
+
+
+def j48_seconds(arff):
+    weka = ["java", "-Xmx12g", "-Xss64m", "-cp", os.environ["DSS_WEKA_JAR"], "weka.classifiers.trees.J48"]
+    report = subprocess.check_output([*weka, "-t", arff, "-no-cv", "-o"], text=True, stderr=subprocess.DEVNULL)
+    return float(report.split("Time taken to build model:")[1].split()[0])
+
+
+def peak_megabytes(*arguments):
+    process = subprocess.Popen([sys.executable, "-m", "dss", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+
+
+def run(rows):
+    csv = agrawal.file(rows)
+    data, learner = read_dataset(csv).dataset, Learner.named("c45", {})
+    peers = {"YDF CART": ydf_seconds(agrawal.table(rows))}
+    if shutil.which("Rscript"):
+        peers["C5.0"] = c50_seconds(csv)
+    if os.environ.get("DSS_WEKA_JAR"):
+        peers["J48"] = j48_seconds(agrawal.file(rows, ".arff"))
+    yield Result(f"c45 fit, {rows:,} rows", "s", seconds(lambda: learner.fit(data)), peers)
+    command = ("learn", csv, "-o", WORK / "fitting.rules", "--force")
+    yield Result("the whole `dss learn`, against their fits", "s", seconds(lambda: peak_megabytes(*command), 3), peers)
+    yield Result("peak memory of `dss learn`", "MB", peak_megabytes(*command), {})

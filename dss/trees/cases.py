@@ -1,0 +1,120 @@
+"""The cases at a node, with each numeric input kept sorted, as in SPRINT (Shafer, Agrawal and Mehta, 1996).
+
+A node owns one range of positions in every array. Cases are numbered from the start of that range, so that a small
+node reads only memory that is close together.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dss.jit import kernel
+from dss.trees.arrays import Codes, Floats, Ints
+from dss.trees.branches import Groups, Share, copy_into, group_cases, join, joined_weights, move
+
+# An entry of a sorted list is a value's rank above a case's number. An unknown value has the last rank.
+RANK_SHIFT = 32
+CASE_MASK = 2**32 - 1
+UNKNOWN_RANK = 2**31 - 1
+
+
+class Cases(NamedTuple):
+    classes: Codes
+    weights: Floats
+    labels: Codes  # a row for each input with labels
+    lists: Ints  # a row for each numeric input
+    unit: bool  # whether every weight is 1
+
+
+class Spare(NamedTuple):
+    """Working space for `partition`, as long as the largest node that it has seen."""
+
+    taken: Codes
+    places: Codes
+    codes: Codes
+    floats: Floats
+    entries: Ints
+
+
+@kernel
+def new_spare(size: int) -> Spare:
+    taken, places, codes = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    return Spare(taken, places, codes, np.empty(size), np.empty(size, np.int64))
+
+
+@kernel
+def tally(cases: Cases, part: Share, weights: Floats) -> None:
+    """Adds up the weight of each class."""
+    for case in range(part.start, part.stop):
+        weights[cases.classes[case]] += cases.weights[case]
+    for case in range(part.unknown, part.end):
+        weights[cases.classes[case]] += cases.weights[case] * part.share
+
+
+@kernel
+def partition(cases: Cases, start: int, stop: int, row: int, cut: int, width: int, spare: Spare) -> Groups:
+    """Reorders a node's cases by branch, in place. The test is on `labels[row]`, or on `lists[row]` if it has a cut."""
+    taken, places = spare.taken[: stop - start], spare.places[: stop - start]
+    if cut < 0:
+        copy_into(taken, cases.labels[row, start:stop])
+    else:
+        for entry in cases.lists[row, start:stop]:
+            rank = entry >> RANK_SHIFT
+            taken[entry & CASE_MASK] = -1 if rank == UNKNOWN_RANK else int(rank > cut)
+    groups = group_cases(taken, cases.weights[start:stop], width, places)
+
+    move(cases.classes[start:stop], places, spare.codes)
+    if not cases.unit:
+        move(cases.weights[start:stop], places, spare.floats)
+    for other in range(len(cases.labels)):
+        move(cases.labels[other, start:stop], places, spare.codes)
+    if len(cases.lists):
+        # A case's group and new number share a word, so that each list entry costs one look-up.
+        moves = spare.floats.view(np.int64)
+        for case in range(stop - start):
+            group = np.int64(taken[case])
+            moves[case] = group << RANK_SHIFT | places[case] - groups.starts[group]
+        for other in range(len(cases.lists)):
+            _partition_list(cases.lists[other, start:stop], moves, groups.starts.copy(), spare.entries)
+    return groups
+
+
+@kernel
+def _partition_list(entries: Ints, moves: Ints, next_place: Ints, spare: Ints) -> None:
+    for i in range(len(entries)):
+        entry = entries[i]
+        destination = moves[entry & CASE_MASK]
+        group = np.uint64(destination >> RANK_SHIFT)
+        spare[np.uint64(next_place[group])] = entry & ~CASE_MASK | destination & CASE_MASK
+        next_place[group] += 1
+    copy_into(entries, spare)
+
+
+@kernel
+def with_unknowns(cases: Cases, part: Share) -> Cases:
+    """A branch's own cases and its part of the unknown ones, in new arrays."""
+    weights = joined_weights(cases.weights, part)
+    classes = np.empty(len(weights), np.int32)
+    labels = np.empty((len(cases.labels), len(weights)), np.int32)
+    lists = np.empty((len(cases.lists), len(weights)), np.int64)
+    join(classes, cases.classes, part)
+    for row in range(len(labels)):
+        join(labels[row], cases.labels[row], part)
+    for row in range(len(lists)):
+        _merge(cases.lists[row, part.start : part.stop], cases.lists[row, part.unknown : part.end], lists[row])
+    return Cases(classes, weights, labels, lists, False)
+
+
+@kernel
+def _merge(own: Ints, shared: Ints, merged: Ints) -> None:
+    """Merges two sorted lists, numbering the shared cases after the branch's own."""
+    i = j = 0
+    while i < len(own) and j < len(shared):
+        a, b = own[i], shared[j] + len(own)
+        merged[i + j] = min(a, b)
+        own_first = int(a < b)
+        i += own_first
+        j += 1 - own_first
+    copy_into(merged[i + j : len(own) + j], own[i:])
+    for rest in range(j, len(shared)):
+        merged[len(own) + rest] = shared[rest] + len(own)

@@ -1,0 +1,94 @@
+"""A dataset as the arrays that the kernels read: every value becomes a label's index or a number's rank."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dss.data.dataset import Column, Dataset
+from dss.trees.arrays import Codes, Floats, Ints
+from dss.trees.cases import RANK_SHIFT, UNKNOWN_RANK, Cases
+
+# J48 never cuts between values this close.
+GAP = 1e-5
+
+
+class Inputs(NamedTuple):
+    """What the grower knows of each input."""
+
+    rows: Ints  # its row in `Cases.labels` or `Cases.lists`
+    widths: Ints  # its number of labels, or 0 if it is cut at thresholds
+    offsets: Ints  # where its distinct values start in `values`
+    reaches: Ints  # values more ranks apart than this are further apart than GAP
+    many_valued: Ints
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Encoded:
+    inputs: Inputs
+    keys: Codes  # input by row: the label or rank, or -1 if unknown
+    complete: bool
+
+    def distinct(self, index: int) -> Floats:
+        return self.inputs.values[self.inputs.offsets[index] : self.inputs.offsets[index + 1]]
+
+
+def encode(data: Dataset, thresholds: bool, pool: Executor) -> tuple[Encoded, Cases]:
+    """Without `thresholds`, each distinct value of a numeric input acts as a label."""
+    cut = np.array([thresholds and column.kind.ordered for column in data.inputs], bool)
+    rows = np.where(cut, np.cumsum(cut), np.cumsum(~cut)) - 1
+    keys = np.empty((len(cut), len(data)), np.int32)
+    lists = np.empty((cut.sum(), len(data)), np.int64)
+
+    def rank(index: int) -> Floats:
+        return _rank(data.inputs[index], keys[index], lists[rows[index]] if cut[index] else None)
+
+    distinct = list(pool.map(rank, range(len(cut))))
+    sizes = np.array([len(values) for values in distinct], np.int64)
+    widths = np.where(cut, 0, np.maximum(sizes, [len(column.labels) or 1 for column in data.inputs])).astype(np.int64)
+    many_valued = 0.3 * (len(data) + (len(data.unlabelled[0].values) if data.unlabelled else 0)) - widths <= 1e-6
+    inputs = Inputs(
+        rows=rows,
+        widths=widths,
+        offsets=np.concatenate([[0], np.cumsum(sizes)]),
+        reaches=np.array([_reach(values) for values in distinct], np.int64),
+        many_valued=(many_valued & ~many_valued.all()).astype(np.int64),
+        values=np.concatenate([np.empty(0), *distinct]),
+    )
+    weights = np.array(data.weights, np.float64)
+    cases = Cases(np.array(data.target.values, np.int32), weights, keys[~cut], lists, bool((weights == 1).all()))
+    return Encoded(inputs, keys, complete=bool(keys.min(initial=0) >= 0)), cases
+
+
+def _rank(column: Column, keys: Codes, entries: Ints | None) -> Floats:
+    """Fills the column's `keys` and its sorted list, and returns its distinct values."""
+    if not column.kind.ordered:
+        keys[:] = column.values
+        return np.empty(0)
+    # NumPy sorts with vector instructions only where there is no NaN.
+    missing = column.missing()
+    known = len(keys) - np.count_nonzero(missing)
+    order = np.argsort(column.values if known == len(keys) else np.where(missing, np.inf, column.values))
+    values = column.values[order[:known]]
+    fresh = np.ones(known, bool)
+    np.not_equal(values[1:], values[:-1], out=fresh[1:])
+    ranks = np.full(len(keys), UNKNOWN_RANK, np.int32)
+    np.cumsum(fresh, dtype=np.int32, out=ranks[:known])
+    ranks[:known] -= 1
+    if entries is not None:
+        np.left_shift(ranks, RANK_SHIFT, out=entries, dtype=np.int64)
+        entries |= order
+    ranks[known:] = -1
+    keys[order] = ranks
+    distinct: Floats = values[fresh]
+    return distinct
+
+
+def _reach(values: Floats) -> int:
+    close = np.flatnonzero(values[:-1] + GAP >= values[1:])
+    # The gap would make a column of tiny or densely packed values impossible to split, so that one has none.
+    if len(close) == 0 or len(close) > 0.9 * (len(values) - 1):
+        return 0
+    return int((np.searchsorted(values, values[close] + GAP, "right") - close).max())
