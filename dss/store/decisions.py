@@ -18,6 +18,7 @@ Row = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _INSERT = decisions.insert()
+_JSON_COLUMNS = ("decision", "input", "masked")
 _PURGE_ROWS = 2000
 
 
@@ -60,12 +61,19 @@ class DecisionLog:
         with self._database.transaction() as connection:
             connection.execute(_INSERT, rows)
 
+    def probe(self) -> None:
+        """Raise if a decision could not be written just now."""
+        row = self.row({"ruleset": "", "version": "", "status": "", "rule": None, "decision": None}, {}, ())
+        with self._database.transaction() as connection:
+            connection.execute(_INSERT, row)
+            connection.execute(decisions.delete().filter_by(id=row["id"]))
+
     def read(self, name: str, selection: Selection, limit: int) -> list[Row]:
         """Newest first. Each `input` is a case that the engine takes as it is."""
         query = sa.select(decisions).where(*_tests(name, selection)).order_by(decisions.c.id.desc()).limit(limit)
         with self._database.transaction() as connection:
             rows = connection.execute(query).mappings().all()
-        return [{**row, **{key: orjson.loads(row[key]) for key in ("decision", "input", "masked")}} for row in rows]
+        return [{str(key): orjson.loads(row[key]) if key in _JSON_COLUMNS else row[key] for key in row} for row in rows]
 
     def firings(self, name: str, selection: Selection) -> dict[str | None, int]:
         """How many valid cases each rule decided. None stands for those that no single rule did."""

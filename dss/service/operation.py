@@ -1,0 +1,105 @@
+"""A route, declared once for Flask, for access control and for OpenAPI."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from flask import Request
+from marshmallow import Schema
+
+from dss.api import Rules
+from dss.service import schemas
+from dss.service.access import Access, Gate
+from dss.service.folder import NAME_HINT, is_name
+from dss.service.replies import Refusal, Reply
+from dss.service.service import Service
+from dss.text import nearest
+
+View = Callable[..., Reply]
+# By media type. None stands for plain text.
+Content = Mapping[str, type[Schema] | None]
+
+
+@dataclass(slots=True)
+class Call:
+    """What a view works with."""
+
+    service: Service
+    gate: Gate
+    request: Request
+    query: Mapping[str, Any]
+
+    def rules(self, name: str) -> Rules:
+        """The version that the query names, or else the live one."""
+        catalog = self.service.catalog
+        if version := self.query.get("version"):
+            return self.old_rules(name, version)
+        return catalog.snapshot.live.get(name) or self.missing(name)
+
+    def old_rules(self, name: str, version: str) -> Rules:
+        self.check_name(name)
+        rules = self.service.catalog.version(name, version)
+        if rules is None:
+            detail = f"the rule set {name!r} never had a version {version}"
+            raise Refusal(404, "no-version", detail, f"See /v1/rulesets/{name}/versions.")
+        return rules
+
+    def check_name(self, name: str) -> None:
+        if not self.service.catalog.folder.covers(name):
+            self.missing(name)
+
+    def missing(self, name: str) -> NoReturn:
+        snapshot = self.service.catalog.snapshot
+        if name in snapshot.names():
+            detail = f"the rule set {name!r} has no good version yet"
+            raise Refusal(404, "no-ruleset", detail, "Its errors are in /v1/rulesets.")
+        if not is_name(name):
+            hint = NAME_HINT
+        elif name in snapshot.heads:
+            hint = "It was deleted, and a rollback restores it."
+        elif only := self.service.catalog.folder.only:
+            hint = f"This service has one file, and so only {only!r}. Serve a folder to have more."
+        else:
+            close = nearest(name, snapshot.live)
+            hint = f"Did you mean {close!r}?" if close else "See /v1/rulesets."
+        raise Refusal(404, "no-ruleset", f"there is no rule set {name[:200]!r}", hint)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation:
+    method: str
+    path: str
+    access: Access
+    view: View
+    replies: Content
+    query: type[Schema] | None = None
+    body: Content = field(default_factory=dict)
+    body_optional: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
+    statuses: tuple[int, ...] = (200,)
+    errors: tuple[int, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.view.__name__
+
+    def read_query(self, request: Request) -> Mapping[str, Any]:
+        """A misspelt parameter is refused: ignoring `?verison=` would answer from the wrong version."""
+        if self.query is None and self.access is Access.PUBLIC:
+            return {}
+        schema = (self.query or Schema)()
+        hint = f"This route takes: {', '.join(schema.fields) or 'no parameters'}."
+        if any(len(values) > 1 for values in request.args.listvalues()):
+            raise Refusal(422, "bad-query", "a query parameter is given twice", hint)
+        return schemas.load(schema, request.args.to_dict(), "bad-query", hint)
+
+
+class Routes(list[Operation]):
+    def add(self, method: str, path: str, access: Access, **details: Any) -> Callable[[View], View]:
+        """The view's docstring describes the route in the API's documentation."""
+
+        def register(view: View) -> View:
+            self.append(Operation(method=method, path=path, access=access, view=view, **details))
+            return view
+
+        return register

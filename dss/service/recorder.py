@@ -1,0 +1,94 @@
+"""Writing decisions to the log before they are answered, many requests to one commit."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from dss.api import Rules
+from dss.errors import Problem
+from dss.store.database import StoreError
+from dss.store.decisions import DecisionLog, Row
+from dss.text import fold
+
+_COMMIT_SECONDS = 15
+_SECONDS_A_ROW = 0.001
+
+_fold_short = lru_cache(4096)(fold)
+
+
+@dataclass(slots=True)
+class _Request:
+    rows: list[Row]
+    # A bare lock, held until the commit, is the cheapest thing that one thread can wait on.
+    pending: threading.Lock = field(default_factory=threading.Lock)
+    stored: bool = False
+
+
+class Recorder:
+    def __init__(self, log: DecisionLog, mask: Sequence[str]) -> None:
+        self.failure: Problem | None = None
+        self._log = log
+        self._mask = {fold(name) for name in mask}
+        self._queue: SimpleQueue[_Request | None] = SimpleQueue()
+        self._inputs: dict[str, tuple[str, set[str], set[str], list[str]]] = {}
+
+    def record(self, rules: Rules, cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> bool:
+        """Give each answer its `id`. Returns whether all of them are safely stored."""
+        _, names, folded, masked = self._inputs_of(rules)
+        request = _Request([])
+        for case, answer in zip(cases, answers, strict=True):
+            # An undeclared key may be a masked input, misspelt.
+            kept = case if case.keys() <= names else {key: case[key] for key in case if _fold(key) in folded}
+            request.rows.append(self._log.row(answer, kept, masked))
+            answer["id"] = request.rows[-1]["id"]
+        if not request.rows:
+            return True
+        request.pending.acquire()
+        self._queue.put(request)
+        request.pending.acquire(timeout=_COMMIT_SECONDS + _SECONDS_A_ROW * len(cases))
+        return request.stored
+
+    def run(self) -> None:
+        """Until `stop`, commit together whatever arrived during the commit before."""
+        while True:
+            waiting = []
+            # A replica that is not ready gets no requests, so after a failure it must find out by itself.
+            with suppress(Empty):
+                waiting.append(self._queue.get(timeout=1 if self.failure else None))
+            while not self._queue.empty():
+                waiting.append(self._queue.get())
+            requests = [request for request in waiting if request]
+            try:
+                if requests:
+                    self._log.write([row for request in requests for row in request.rows])
+                elif not waiting:
+                    self._log.probe()
+                self.failure = None
+            except StoreError as error:
+                self.failure = error.problems[0]
+            for request in requests:
+                request.stored = self.failure is None
+                request.pending.release()
+            if len(requests) < len(waiting):
+                return
+
+    def stop(self) -> None:
+        self._queue.put(None)
+
+    def _inputs_of(self, rules: Rules) -> tuple[str, set[str], set[str], list[str]]:
+        """The version, the inputs to log, the same folded, and the inputs to mask."""
+        known = self._inputs.get(rules.name)
+        if known is None or known[0] != rules.version:
+            declared = [each.name for each in rules.ruleset.inputs]
+            masked = [name for name in declared if fold(name) in self._mask]
+            names = set(declared) - set(masked)
+            known = self._inputs[rules.name] = rules.version, names, set(map(fold, names)), masked
+        return known
+
+
+def _fold(key: str) -> str:
+    return _fold_short(key) if len(key) < 200 else fold(key)

@@ -1,0 +1,101 @@
+"""Deciding one case, or many."""
+
+import codecs
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dss.api import Rules
+from dss.errors import DataError
+from dss.service import schemas
+from dss.service.access import Access
+from dss.service.bodies import line_break_hint, parse_json, read_body
+from dss.service.generated import schemas_for
+from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_CSV_ROWS, MAX_JSON_ROWS
+from dss.service.operation import Call, Routes
+from dss.service.replies import JSON, NOTICES_HEADER, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
+
+routes = Routes()
+
+
+@routes.add(
+    "POST",
+    "/v1/rulesets/{name}/decide",
+    Access.DECIDE,
+    query=schemas.DecideQuery,
+    body={JSON: schemas.DecideRequest},
+    replies={JSON: schemas.Decision},
+)
+def decide(call: Call, name: str) -> Reply:
+    """Decide one case, and say why."""
+    rules, ignore_extra = call.rules(name), "extra" in call.query
+    document = parse_json(read_body(call.request, MAX_CASE_BYTES))
+    # Loading a schema costs more than deciding, and of a body in this shape it would only ask the engine.
+    if type(document) is not dict or len(document) != 1 or type(document.get("input")) is not dict:
+        hint = 'Send {"input": {"NAME": VALUE, ...}}.'
+        schemas.load(schemas_for(rules, ignore_extra).decide(), document, "bad-body", hint)
+    case = document["input"]
+    answer = rules.engine.decide(case, ignore_extra=ignore_extra).to_dict()
+    if call.service.recorder:
+        _record(call, rules, [case], [answer])
+    call.service.metrics.count_decisions(name, answer["status"])
+    if answer["status"] == "invalid":
+        members = {key: answer[key] for key in ("errors", "ruleset", "version", "id") if key in answer}
+        raise Refusal(422, "invalid", answer["errors"][0]["message"], **members)
+    return json_reply(answer)
+
+
+@routes.add(
+    "POST",
+    "/v1/rulesets/{name}/score",
+    Access.DECIDE,
+    query=schemas.DecideQuery,
+    body={JSON: schemas.ScoreRequest, "text/csv": None},
+    replies={JSON: schemas.Decisions, "text/csv": None},
+)
+def score(call: Call, name: str) -> Reply:
+    """Decide many cases with one version. An invalid case marks only its own row. CSV gives CSV."""
+    rules, body = call.rules(name), read_body(call.request, MAX_BATCH_BYTES)
+    media_type, start = call.request.mimetype, body[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
+    is_json = media_type.endswith("json") or (media_type != "text/csv" and start in (b"{", b"[", b""))
+    reply, statuses = (_score_json if is_json else _score_csv)(call, rules, body)
+    for status, count in statuses.items():
+        call.service.metrics.count_decisions(name, status, count)
+    reply.headers[VERSION_HEADER] = rules.version
+    return reply
+
+
+def _score_json(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[str]]:
+    document = parse_json(body)
+    cases = document.get("inputs") if type(document) is dict else None
+    if type(cases) is list and len(cases) > MAX_JSON_ROWS:
+        detail = f"a JSON batch holds up to {MAX_JSON_ROWS:,} cases"
+        raise Refusal(413, "too-many-rows", detail, "Send it in parts, or as CSV.")
+    if type(cases) is not list or len(document) != 1 or any(type(case) is not dict for case in cases):
+        schemas.load(schemas.ScoreRequest(), document, "bad-body", 'Send {"inputs": [{"NAME": VALUE, ...}, ...]}.')
+    ignore_extra = "extra" in call.query
+    answers = [rules.engine.decide(case, ignore_extra=ignore_extra).to_dict() for case in document["inputs"]]
+    _record(call, rules, document["inputs"], answers)
+    reply = json_reply({"ruleset": rules.name, "version": rules.version, "decisions": answers})
+    return reply, Counter(answer["status"] for answer in answers)
+
+
+def _score_csv(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[str]]:
+    from dss.service.tables import score_body
+
+    def record(cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:
+        _record(call, rules, cases, answers)
+
+    try:
+        scored, summary = score_body(rules, body, MAX_CSV_ROWS, record if call.service.recorder else None)
+    except DataError as error:
+        status = 413 if error.problems[0].code == "too-many-rows" else 422
+        raise Refusal.of(status, error, line_break_hint(call.request, body)) from None
+    notices = {NOTICES_HEADER: json.dumps([notice[:300] for notice in summary.notices[:5]])} if summary.notices else {}
+    return text_reply(scored, "text/csv", notices), summary.statuses
+
+
+def _record(call: Call, rules: Rules, cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:
+    if call.service.recorder and not call.service.recorder.record(rules, cases, answers):
+        raise Refusal(503, "log-unavailable", "no decision is given, since it cannot be logged", "See /readyz.")

@@ -1,0 +1,66 @@
+"""Reading the decision log."""
+
+from dss.rules.model import Rule, Spread
+from dss.service import schemas
+from dss.service.access import Access
+from dss.service.operation import Call, Routes
+from dss.service.replies import JSON, Refusal, Reply, json_reply
+from dss.store.decisions import Selection
+from dss.text import printable
+
+routes = Routes()
+
+
+@routes.add(
+    "GET", "/v1/rulesets/{name}/decisions", Access.ADMIN, query=schemas.LogQuery, replies={JSON: schemas.LogPage}
+)
+def list_decisions(call: Call, name: str) -> Reply:
+    """Logged decisions, newest first."""
+    call.check_name(name)
+    filters = dict(call.query)
+    limit = filters.pop("limit")
+    found = call.service.log.read(name, Selection(**filters), limit + 1)
+    if not found and name not in call.service.catalog.snapshot.heads:
+        call.missing(name)
+    after = found[limit - 1]["id"] if found[limit:] else None
+    return json_reply({"logging": call.service.settings.log, "decisions": found[:limit], "next": after})
+
+
+@routes.add("GET", "/v1/rulesets/{name}/decisions/{id}", Access.ADMIN, replies={JSON: schemas.LogEntry})
+def get_decision(call: Call, name: str, id: str) -> Reply:
+    """One logged decision."""
+    call.check_name(name)
+    found = call.service.log.read(name, Selection(id=printable(id)), 1)
+    if not found:
+        raise Refusal(404, "no-decision", "the log has no such decision for this rule set", "It may have expired.")
+    return json_reply(found[0])
+
+
+@routes.add("GET", "/v1/rulesets/{name}/drift", Access.ADMIN, query=schemas.PeriodQuery, replies={JSON: schemas.Drift})
+def drift(call: Call, name: str) -> Reply:
+    """How often each rule of one version fires, beside its share of the training cases."""
+    rules = call.rules(name)
+    fired = call.service.log.firings(name, Selection(**{**call.query, "version": rules.version}))
+    without_rule = fired.pop(None, 0)
+    # Training cases all reach a rule, so only such cases are compared with them.
+    live_total = sum(fired.values())
+    weights = [_training_weight(rule) for rule in rules.ruleset.rules]
+    training_total = sum(weight or 0 for weight in weights)
+    rows = [
+        {
+            "rule": rule,
+            "fired": (count := fired.get(printable(rule), 0)),
+            "live_share": count / live_total if live_total else None,
+            "training_share": weight / training_total if weight is not None and training_total else None,
+        }
+        for rule, weight in zip(rules.ruleset.rule_names(), weights, strict=True)
+    ]
+    counts = {"decisions": live_total + without_rule, "without_rule": without_rule}
+    about = {"logging": call.service.settings.log, "ruleset": name, "version": rules.version}
+    return json_reply({**about, **counts, "rules": rows})
+
+
+def _training_weight(rule: Rule) -> float | None:
+    if rule.evidence is None or not rule.learned:
+        return None
+    return rule.evidence.count if isinstance(rule.evidence, Spread) else sum(rule.evidence.values())

@@ -1,0 +1,104 @@
+"""What an operator asks: what is live, whether all is well, and how the API reads."""
+
+from typing import Any
+
+from flask import render_template
+
+from dss.errors import Problem
+from dss.service import schemas
+from dss.service.access import Access
+from dss.service.catalog import Snapshot
+from dss.service.operation import Call, Routes
+from dss.service.reconcile import Standing
+from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
+
+routes = Routes()
+
+_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
+
+@routes.add("GET", "/v1/rulesets", Access.DECIDE, replies={JSON: schemas.RuleSets})
+def list_rulesets(call: Call) -> Reply:
+    """The rule sets, each with its live version and the state of its file."""
+    return json_reply({"rulesets": _listing(call, call.service.catalog.snapshot)})
+
+
+@routes.add("POST", "/v1/reload", Access.ADMIN, replies={JSON: schemas.RuleSets})
+def reload(call: Call) -> Reply:
+    """Read the files now, wait until every worker agrees, and list the rule sets."""
+    call.service.editor.reload()
+    return list_rulesets(call)
+
+
+@routes.add("GET", "/healthz", Access.PUBLIC, replies={JSON: schemas.Health})
+def healthz(call: Call) -> Reply:
+    """Whether the process answers."""
+    return json_reply({"status": "ok"})
+
+
+@routes.add("GET", "/readyz", Access.PUBLIC, replies={JSON: schemas.Readiness})
+def readyz(call: Call) -> Reply:
+    """Whether it can decide. A rejected save shows in the body, but the last good version is still ready."""
+    snapshot, trouble = call.service.catalog.snapshot, call.service.trouble()
+    rulesets = _listing(call, snapshot)
+    errors = [_shown(call, trouble)] if trouble else []
+    recorder = call.service.recorder
+    if recorder and (recorder.failure or (trouble and trouble.code == "database")):
+        raise Refusal(503, "log-unavailable", "the decision log cannot be written", errors=errors, rulesets=rulesets)
+    if rulesets and not snapshot.live:
+        raise Refusal(503, "nothing-live", "no rule file has a good version", errors=errors, rulesets=rulesets)
+    degraded = errors or any(ruleset["errors"] for ruleset in rulesets)
+    return json_reply({"status": "degraded" if degraded else "ready", "errors": errors, "rulesets": rulesets})
+
+
+@routes.add("GET", "/metrics", Access.DECIDE, replies={"text/plain": None})
+def metrics(call: Call) -> Reply:
+    """Prometheus metrics, summed over the workers."""
+    return text_reply(call.service.metrics.exposition(call.service.catalog.snapshot), "text/plain; version=0.0.4")
+
+
+@routes.add("GET", "/openapi.json", Access.DECIDE, replies={JSON: None})
+def openapi(call: Call) -> Reply:
+    """This API in OpenAPI 3.1, with typed routes for each live rule set."""
+    return json_reply(_document(call))
+
+
+@routes.add("GET", "/docs", Access.PUBLIC, replies={"text/html": None})
+def docs(call: Call) -> Reply:
+    """This API as a page. It names the rule sets only to those who may use them."""
+    page = render_template("docs.html", api=_document(call))
+    return text_reply(page, "text/html", {"Content-Security-Policy": _PAGE_POLICY})
+
+
+def _document(call: Call) -> dict[str, Any]:
+    from dss.service.openapi import document
+
+    allowed = call.gate.allows(call.request.environ, Access.DECIDE)
+    return document(call.service.catalog.snapshot.live if allowed else {}, call.request.script_root)
+
+
+def _listing(call: Call, snapshot: Snapshot) -> list[dict[str, Any]]:
+    titled = call.gate.allows(call.request.environ, Access.DECIDE)
+    listing = []
+    for name in snapshot.names():
+        rules, head = snapshot.live.get(name), snapshot.heads.get(name)
+        standing = snapshot.standings.get(name, Standing())
+        listing.append(
+            {
+                "name": name,
+                "title": rules.ruleset.title if rules and titled else None,
+                "version": rules and rules.version,
+                "rules": rules and len(rules.ruleset.rules),
+                "since": head.time if rules and head and head.version == rules.version else None,
+                "state": standing.state,
+                "errors": [_shown(call, problem) for problem in standing.problems],
+            }
+        )
+    return listing
+
+
+def _shown(call: Call, problem: Problem) -> dict[str, Any]:
+    """A message quotes the rules, or names the database."""
+    if call.gate.allows(call.request.environ, Access.READ):
+        return problem.to_dict()
+    return {"code": problem.code, "line": problem.line, "column": problem.column}

@@ -1,0 +1,71 @@
+import re
+import subprocess
+import sys
+
+import schemathesis
+
+from tests.service.support import ADMIN, ADMIN_TOKEN, PATIENCE, edit, version
+
+EVERY_TYPE = """RULESET "<script>alert(1)</script>"
+INPUT `a.b`: NUMBER -1.5..9 INPUT fields: INTEGER INPUT day: DATE INPUT at: DATETIME INPUT note: TEXT
+INPUT `<img src=x>`: {"<script>", "b", ...} DEFAULT "b"
+DECIDE price: NUMBER
+IF `a.b` > 1 AND day > 2024-01-01 AND at > 2024-01-01T10:00:00Z THEN price = 1.5
+IF note = "x" OR fields IS MISSING THEN price = 2
+END
+"""
+
+
+def test_each_live_rule_set_has_a_typed_schema(start, loans):
+    service = start()
+    service.put(EVERY_TYPE, name="every type")
+    document = service.get("/openapi.json").json
+    schemathesis.openapi.from_dict(document).validate()
+    assert document["openapi"].startswith("3.1")
+
+    def inputs(name):
+        body = document["paths"][f"/v1/rulesets/{name}/decide"]["post"]["requestBody"]
+        return body["content"]["application/json"]["schema"]["properties"]["input"]["properties"]
+
+    assert inputs("loans")["age"] == {"type": ["integer", "null"], "minimum": 0, "maximum": 120}
+    assert inputs("loans")["flagged"]["enum"] == ["yes", "no", None]
+    assert "enum" not in inputs("loans")["housing"]
+    assert list(inputs("every%20type")) == ["a.b", "fields", "day", "at", "note", "<img src=x>"]
+
+
+def test_the_page_needs_no_assets_and_keeps_labels_as_text(start):
+    service = start()
+    service.put(EVERY_TYPE, name="<b>")
+    page = service.get("/docs")
+    assert "&lt;script&gt;" in page.text
+    assert "/v1/rulesets/{name}/rollback" in page.text
+    assert not re.search(r"<script|<img|<link|https?://", page.text)
+    assert "default-src 'none'" in page.headers["content-security-policy"]
+
+
+def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
+    server = serve("--log")
+    server.put(EVERY_TYPE, name="typed")
+    server.put(edit(1), version(0))
+    server.decide()
+    assert server.get("/v1/rulesets/bands/decisions", ADMIN).json["decisions"]
+    # Made-up names would reach nothing but 404.
+    (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.name" = "bands"\n')
+    checks = (
+        "not_a_server_error,status_code_conformance,content_type_conformance,"
+        "response_headers_conformance,response_schema_conformance,unsupported_method"
+    )
+    run = subprocess.run(
+        [
+            *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
+            *("run", f"{server.url}/openapi.json", "--header", f"Authorization: Bearer {ADMIN_TOKEN}"),
+            *("--checks", checks, "--phases", "coverage,fuzzing", "--max-examples", "20", "--seed", "1"),
+            *("--request-timeout", str(PATIENCE), "--suppress-health-check", "all", "--no-color"),
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=10 * PATIENCE,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "ERROR" not in server.log
