@@ -4,7 +4,7 @@
 learning from a small table. These go through buffers instead.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,13 +65,32 @@ def text_bytes(chunk: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     return np.frombuffer(offsets, np.int32, len(chunk) + 1, chunk.offset * 4), np.frombuffer(data or b"", np.uint8)
 
 
+def first_bytes(chunk: pa.Array) -> NDArray[np.uint8]:
+    """The first byte of each cell of a string array, or 0 for an empty one."""
+    offsets, data = text_bytes(chunk)
+    if not len(data):
+        return np.zeros(len(chunk), np.uint8)
+    return data.take(offsets[:-1], mode="clip") * (offsets[1:] > offsets[:-1])
+
+
+def per_value(cells: pa.ChunkedArray, convert: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> pa.ChunkedArray:
+    """`convert` applied to cells as text: to a dictionary's values, and not to every row, where there is one."""
+    if not (pa.types.is_dictionary(cells.type) and len(cells)):
+        return convert(as_text(cells))
+    return joined([convert(as_text(pa.chunked_array([part.dictionary]))).take(part.indices) for part in chunks(cells)])
+
+
 def contains(texts: pa.Array | pa.ChunkedArray, characters: bytes) -> bool:
     """Whether any cell holds one of these ASCII characters: far quicker than a search cell by cell."""
     for offsets, data in map(text_bytes, chunks(texts)):
-        joined = data[offsets[0] : offsets[-1]].tobytes()
-        if any(character in joined for character in characters):
+        content = data[offsets[0] : offsets[-1]].tobytes()
+        if any(character in content for character in characters):
             return True
     return False
+
+
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return cells.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -96,6 +115,13 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return (
         pc.replace_substring_regex(texts, r"\.0+(Z|[-+]\d+)?$", r"\1") if pa.types.is_timestamp(cells.type) else texts
     )
+
+
+def joined(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """One column from its batches, as text if they differ in type."""
+    if len({part.type for part in parts}) > 1:
+        parts = [as_text(part) for part in parts]
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
 
 
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:

@@ -16,22 +16,10 @@ GAPS = ("", "?", "#N/A")
 # What programs write for a gap. Among labels, each may also be a label.
 EXPORTED_GAPS = frozenset({"na", "n/a", "nan", "null", "\\n", "<na>", "nat"})
 # Among numbers or dates, these can mean nothing else.
-GAP_WORDS = EXPORTED_GAPS | {
-    *GAPS,
-    "n.a.",
-    "n.a",
-    "none",
-    "nil",
-    "missing",
-    "(null)",
-    "(blank)",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-}
+GAP_WORDS = EXPORTED_GAPS | {"", "?", "-", "--", "–", "—", ".", "n.a.", "n.a", "none", "nil", "missing", "(blank)"}
 GAP_WORDS |= {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
+# White space, and the characters that pad a cell unseen.
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\ufeff"
 
 
 @dataclass(frozen=True)
@@ -43,15 +31,12 @@ class Distinct:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray, gaps: Iterable[str] = GAPS) -> "Distinct":
-        """The texts come in order of first appearance, unless the cells are already a dictionary."""
-        if not (pa.types.is_dictionary(cells.type) and cells.type.value_type == pa.string()) or any(chunk.dictionary.null_count for chunk in cells.chunks):
-            cells = pc.dictionary_encode(as_text(cells))
-        else:
-            cells = cells.unify_dictionaries()
+        """The texts come in order of first appearance."""
+        cells = pc.dictionary_encode(as_text(cells))
         if not (parts := chunks(cells)):
             return cls(np.empty(0, np.int32), strings([]))
         codes = to_numpy(pa.chunked_array([part.indices for part in parts]), np.int32, -1)
-        texts = pc.utf8_trim_whitespace(parts[0].dictionary)
+        texts = trimmed(parts[0].dictionary)
         return cls(codes, texts).without(among(texts, gaps))
 
     @cached_property
@@ -74,5 +59,12 @@ class Distinct:
         renumbered = np.where(gaps, -1, np.cumsum(~gaps) - 1).astype(np.int32)
         return Distinct(self.spread(renumbered, -1), self.texts.filter(from_numpy(~gaps)))
 
+    def without_gap_words(self) -> "Distinct":
+        return self.without(self.gap_words())
+
     def gap_words(self) -> NDArray[np.bool_]:
         return among(pc.ascii_lower(self.texts), GAP_WORDS)
+
+
+def trimmed(texts: pa.Array | pa.ChunkedArray) -> Any:
+    return pc.utf8_trim(texts, _PADDING)

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dss.data import dates
-from dss.data.arrays import as_text, from_numpy, string, strings, to_numpy
+from dss.data.arrays import as_text, from_numpy, is_text, per_value, string, strings, to_numpy
 from dss.data.cells import GAPS, Distinct
 from dss.data.conventions import Conventions, winner
 from dss.data.dataset import Column
 from dss.data.dates import DAY, Dates
 from dss.data.labels import BLANK, merge_spellings, unique_names
-from dss.data.numbers import Numerals, plain_numbers
+from dss.data.numbers import Numerals, is_currency, plain_numbers
 from dss.rules.values import Kind
 from dss.text import clean
 
@@ -47,9 +47,10 @@ class ColumnReader:
         self.decimal = "." if self.field.kind else self.options.decimal
         self.date_order = dates.order_of(self.options.date_format)
 
-    def distinct(self, cells: pa.ChunkedArray) -> Distinct:
-        literal = self.field.kind in (Kind.LABELS, Kind.TEXT)
-        return Distinct.of(cells, [*(() if literal else GAPS), *map(str.strip, self.options.missing)])
+    def distinct(self, cells: pa.ChunkedArray, keep: str | None = None) -> Distinct:
+        """`keep` is a label that would otherwise be taken for a gap."""
+        gaps = [] if self.field.kind in (Kind.LABELS, Kind.TEXT) else [gap for gap in GAPS if gap != keep]
+        return Distinct.of(cells, [*gaps, *map(str.strip, self.options.missing)])
 
     def quick_numbers(self, cells: pa.ChunkedArray, *, codes: bool = False) -> Column | None:
         """The column, if it holds numbers that need no judgement."""
@@ -60,26 +61,29 @@ class ColumnReader:
             unreadable = {int(row): str(values[row]) for row in np.flatnonzero(np.isinf(values))}
             values[list(unreadable)] = np.nan
             return self._without_markers(Column(self.name, Kind.NUMBER, values, unreadable=unreadable))
-        if self.decimal == "," or self.unit or not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        if self.decimal == "," or self.unit or not is_text(cells):
             return None
         cells = as_text(cells)
         if self.options.missing:
             cells = pc.if_else(pc.is_in(cells, value_set=strings(self.options.missing)), string(None), cells)
         if not (plain := plain_numbers(cells, codes=codes)):
             return None
-        values, pointed, gaps = plain
-        self.gaps_seen |= gaps
+        if plain.has_points:
+            if not (plain.proves_point or self.decimal or self.conventions.trusts_points()):
+                return None
+            self.decimal = "."
+        self.gaps_seen |= plain.gaps
         self.unit = ""
-        self.decimal = "." if pointed else self.decimal
-        return self._without_markers(Column(self.name, Kind.NUMBER, values))
+        return self._without_markers(Column(self.name, Kind.NUMBER, plain.values))
 
     def numbers(self, numerals: Numerals) -> Column:
         if self.decimal is None and (votes := numerals.votes()):
             self.decimal = winner(votes)
         if self.decimal is None and self.strict and numerals.doubtful().any():
             self.decimal = self.conventions.decimal(self.index, numerals, self.first_row)
-        if self.unit is None and numerals.numeric.any():
-            self.unit = numerals.usual_unit()
+        if not self.unit and numerals.numeric.any():
+            unit = numerals.usual_unit()
+            self.unit = unit if self.unit is None or is_currency(unit) else ""
         values = numerals.values(self.decimal or ".", self.unit or "")
         return self._without_markers(self._spread(Kind.NUMBER, numerals.cells, values))
 
@@ -104,13 +108,13 @@ class ColumnReader:
         """The cells as a kind that somebody declared."""
         if kind in (Kind.NUMBER, Kind.INTEGER):
             return self.quick_numbers(cells) or self.numbers(Numerals.of(self.distinct(cells)))
-        column = self.quick_instants(cells) or self.instants(Dates.of(self.distinct(cells), self.options.date_format))
+        column = self.quick_instants(cells) or self._declared_instants(cells)
         if kind is Kind.DATETIME:
             return column
         # A day is the one that the cell names, whatever its time and zone.
         if (column.values % DAY > 0).any():
             days = pc.replace_substring_regex(as_text(cells), r"(:\d\d(?:\.\d+)?) ?[-+]\d\d:?(?:\d\d)?\s*$", r"\1")
-            column = self.instants(Dates.of(self.distinct(days), self.options.date_format))
+            column = self._declared_instants(days)
         return Column(self.name, Kind.DATE, np.floor(column.values / DAY), unreadable=column.unreadable)
 
     def labels(self, cells: Distinct) -> Column:
@@ -118,19 +122,25 @@ class ColumnReader:
         codes, labels, merged = merge_spellings(cells, cases=self.field.kind is not Kind.LABELS)
         if merged:
             shown = "; ".join(f"{', '.join(others)} as {kept}" for kept, *others in merged[:3])
-            self.notices.append(f'"{self.name}": read {shown}{"; ..." * (len(merged) > 3)}, since only case differs')
+            self.notices.append(f'"{self.name}": read {shown}{"; ..." * (len(merged) > 3)}')
         return Column(self.name, Kind.LABELS, codes, labels)
 
     def declared_labels(self, cells: pa.ChunkedArray) -> Column:
         """Labels in the order that the file declares. Any other is unreadable."""
         declared = [label for label in dict.fromkeys(self.field.labels) if label not in self.options.missing]
         labels = tuple(unique_names(clean(label) or BLANK for label in declared))
-        texts = as_text(cells)
-        codes = to_numpy(pc.index_in(texts, value_set=strings(declared)), np.int32, -1)
-        rows = np.flatnonzero((codes < 0) & to_numpy(texts.is_valid(), bool))
-        others = zip(rows.tolist(), texts.take(from_numpy(rows)).to_pylist(), strict=True)
-        unreadable = {row: text for row, text in others if text not in self.options.missing}
+        known = strings(declared)
+        indices = per_value(cells, lambda texts: pc.index_in(texts, value_set=known))
+        codes = to_numpy(indices, np.int32, -1)
+        unreadable = {}
+        if indices.null_count > cells.null_count:
+            rows = np.flatnonzero(codes < 0)
+            others = zip(rows.tolist(), as_text(cells).take(from_numpy(rows)).to_pylist(), strict=True)
+            unreadable = {row: text for row, text in others if text not in (None, *self.options.missing)}
         return Column(self.name, Kind.LABELS, codes, labels, unreadable)
+
+    def _declared_instants(self, cells: pa.ChunkedArray) -> Column:
+        return self.instants(Dates.of(self.distinct(cells), self.options.date_format, declared=True))
 
     def _spread(self, kind: Kind, cells: Distinct, values: NDArray[np.float64]) -> Column:
         gaps = cells.gap_words()

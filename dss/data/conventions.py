@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dss.data import dates
-from dss.data.arrays import contains, matches
+from dss.data.arrays import as_text, contains, is_text, matches
 from dss.data.cells import Distinct
 from dss.data.dates import Dates
 from dss.data.numbers import Numerals
@@ -31,15 +31,19 @@ class Conventions:
         self.table = table
         self.options = options
         self._ahead = ahead
-        self._elsewhere: dict[Votes, set[str]] = {}
+        self._elsewhere: dict[bytes, set[str]] = {}
         self._lock = Lock()
+
+    def trusts_points(self) -> bool:
+        """Whether 1.234 can be taken at face value: the format says so, and no column has decimal commas."""
+        return self.table.table.decimal_point and "," not in self._in_table(_decimal_votes, b",")
 
     def decimal(self, index: int, numerals: Numerals, first_row: int) -> str:
         if own := self._in_column(index, _decimal_votes):
             return own
         doubtful = numerals.doubtful()
         example = numerals.cells.text(np.argmax(doubtful))
-        others = self._in_table(_decimal_votes)
+        others = self._in_table(_decimal_votes, b".,")
         if "," not in example and self.table.table.decimal_point:
             if others != {","}:
                 return "."
@@ -61,7 +65,7 @@ class Conventions:
     def date_order(self, index: int, found: Dates, first_row: int) -> str:
         if own := self._in_column(index, _order_votes):
             return own
-        if len(others := self._in_table(_order_votes)) == 1:
+        if len(others := self._in_table(_order_votes, b"/-")) == 1:
             return min(others)
         example = found.cells.text(np.argmax(found.doubtful()))
         day, month = (dates.pattern_for(example, order) for order in (dates.DAY_FIRST, dates.MONTH_FIRST))
@@ -78,13 +82,14 @@ class Conventions:
                 return winner(votes)
         return None
 
-    def _in_table(self, votes_of: Votes) -> set[str]:
+    def _in_table(self, votes_of: Votes, marks: bytes) -> set[str]:
+        """What the columns that hold any of these marks say."""
         with self._lock:
-            if votes_of not in self._elsewhere:
-                heads = [column[:_SAMPLE_ROWS] for column in next(self._ahead()) if column.type == pa.string()]
-                polls = (votes_of(Distinct.of(head)) for head in heads if contains(head, b".,/-"))
-                self._elsewhere[votes_of] = {winner(votes) for votes in polls if votes}
-            return self._elsewhere[votes_of]
+            if marks not in self._elsewhere:
+                heads = [as_text(column[:_SAMPLE_ROWS]) for column in next(self._ahead()) if is_text(column)]
+                polls = (votes_of(Distinct.of(head)) for head in heads if contains(head, marks))
+                self._elsewhere[marks] = {winner(votes) for votes in polls if votes}
+            return self._elsewhere[marks]
 
 
 def winner(votes: Counter[str]) -> str:
@@ -92,7 +97,7 @@ def winner(votes: Counter[str]) -> str:
 
 
 def _decimal_votes(cells: Distinct) -> Counter[str]:
-    numerals = Numerals.of(cells.without(cells.gap_words()))
+    numerals = Numerals.of(cells.without_gap_words())
     return numerals.votes() if numerals.numeric.sum() * 2 > len(numerals.numeric) else Counter()
 
 

@@ -34,8 +34,11 @@ _SPELLINGS = {
     "short dots": r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
     "day name": rf"{_DAY}[-/ ]?(?P<month>[a-z]{{3,9}})\.?,?[-/ ]?(?P<year>\d{{4}}|\d\d)",
     "name day": rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ])(?P<year>\d{{4}}|\d\d)",
-    "compact": r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
 }
+_ANY_SPELLING = re.sub(r"\?P<\w+>", "?:", f"^{_WEEKDAY}(?:{'|'.join(_SPELLINGS.values())})")
+# Numbers, unless the column is declared to hold dates: 20240325, and Excel's count of days for 1927 to 2119.
+_COMPACT = {"compact": r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"}
+_SERIAL, _SERIAL_OF_1970 = r"^[1-7]\d{4}(\.\d+)?$", 25_569
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,15 @@ class Dates:
     values: dict[str, NDArray[np.float64]]
 
     @classmethod
-    def of(cls, cells: Distinct, pattern: str | None = None) -> "Dates":
+    def of(cls, cells: Distinct, pattern: str | None = None, *, declared: bool = False) -> "Dates":
         day_first, month_first = np.full((2, len(cells.texts)), np.nan)
         if pattern and fits(cells, pattern):
             day_first[:] = month_first[:] = [_strptime(text, pattern) for text in cells.texts.to_pylist()]
         texts = pc.ascii_lower(cells.texts)
-        for name, spelling in _SPELLINGS.items():
+        if declared and (serial := matches(texts, _SERIAL) & np.isnan(day_first)).any():
+            days = to_numpy(texts.filter(from_numpy(serial)), np.float64) - _SERIAL_OF_1970
+            day_first[serial] = month_first[serial] = np.round(days * 86_400) * 1e6
+        for name, spelling in (_SPELLINGS | _COMPACT if declared else _SPELLINGS).items():
             unread = np.flatnonzero(np.isnan(day_first) & np.isnan(month_first))
             found = pc.extract_regex(texts.take(from_numpy(unread)), f"^{_WEEKDAY}{spelling}{_TIME}$")
             if found.null_count == len(found):
@@ -82,8 +88,8 @@ def fits(cells: Distinct, pattern: str) -> bool:
 
 
 def may_be_dates(cells: Distinct) -> bool:
-    """A cheap look that spares most columns the full reading. Eight bare digits are a number unless declared."""
-    return bool(matches(cells.texts[:200], r"\d\D+\d.*\d|\d\D{3,}\d\d").any())
+    """A look at the first cells, which spares most columns the full reading."""
+    return bool(matches(pc.ascii_lower(cells.texts[:200]), _ANY_SPELLING).any())
 
 
 def order_of(pattern: str | None) -> str | None:
@@ -118,7 +124,7 @@ def _year(found: pa.StructArray) -> NDArray[np.float64]:
     return np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))
 
 
-def _month(found: pa.StructArray) -> NDArray[np.float64]:
+def _month(found: pa.StructArray) -> Any:
     spellings = _MONTHS | {f"{n:{width}}": n for n in range(1, 32) for width in ("d", "02d")}
     index = to_numpy(pc.index_in(found.field("month"), value_set=strings(spellings)), np.int32, -1)
     return np.array([*spellings.values(), 0.0])[index]

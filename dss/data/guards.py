@@ -8,10 +8,10 @@ from dss.data.dataset import Column, Dataset
 from dss.rules.values import Kind
 
 EMPTY = "it is empty"
-MAX_CLASSES = 2000
+MAX_CLASSES = 1000
 # In fewer rows than this, all-different labels are no sign of anything.
 _ENOUGH_ROWS = 8
-_NEARLY_ALL = 0.95
+_NEARLY_ALL = 0.9
 _LEAK_ROWS, _LEAK_SAMPLE = 500, 5000
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z](ID|Id)$|^(?i:id)[\W_]")
 _COUNTER_NAME = re.compile(
@@ -23,20 +23,19 @@ _COUNTER_NAME = re.compile(
 def reason_to_leave_out(column: Column, given_name: str) -> str | None:
     """Why a column says nothing about the next case, as the end of a sentence. `given_name` may be blank."""
     named = bool(_ID_NAME.search(given_name))
-    if column.kind is Kind.NUMBER and not (named or _COUNTER_NAME.search(given_name)):
-        return EMPTY if column.missing().all() else None
-    values = column.values[~column.missing()]
-    if not len(values):
+    if (gaps := column.missing()).all():
         return EMPTY
-    if len(values) < (3 if named else _ENOUGH_ROWS):
+    if column.kind is Kind.NUMBER and not (named or _COUNTER_NAME.search(given_name)):
         return None
-    if column.kind is Kind.LABELS:
-        different = np.count_nonzero(np.bincount(values))
+    values = column.values[~gaps] if gaps.any() else column.values
+    if len(values) < (3 if named or not given_name else _ENOUGH_ROWS):
+        return None
+    if column.kind is Kind.LABELS and len(column.labels) * 2 > len(values):
+        different = int(np.count_nonzero(np.bincount(values)))
         head = column.labels[:200]
         if different * 2 > len(values) and sum(label.count(" ") + 1 for label in head) >= 5 * len(head):
             return "it is free text"
-        repeats_allowed = 1 - _NEARLY_ALL if len(values) < 100 else 0.1
-        return "it looks like an ID" if different >= (1 - repeats_allowed) * len(values) else None
+        return "it looks like an ID" if different >= _NEARLY_ALL * len(values) else None
     if column.kind is Kind.NUMBER and (values == np.floor(values)).all():
         different = len(np.unique(values))
         if named and different >= _NEARLY_ALL * len(values):

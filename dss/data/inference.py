@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dss.data import dates
-from dss.data.arrays import contains, matches
+from dss.data.arrays import contains, from_numpy, matches, to_numpy
 from dss.data.columns import ColumnReader
 from dss.data.dataset import Column
 from dss.data.dates import DAY, Dates
@@ -67,8 +67,8 @@ def _infer(reader: ColumnReader, cells: pa.ChunkedArray) -> Column:
     if filled[numeric].sum() * 2 >= filled.sum():
         word = distinct.text(np.argmax((filled > 0) & ~numeric))
         reader.notices.append(
-            f'"{reader.name}": read as labels, since it holds "{word}" as well as numbers; '
-            f"if that marks a gap, add --missing {shlex.quote(word)}"
+            f'"{reader.name}": read as labels, since it holds "{word[:60]}" as well as numbers; '
+            "if that marks a gap, name it with --missing"
         )
     return reader.labels(distinct)
 
@@ -99,12 +99,13 @@ def _stray(reader: ColumnReader, column: Column) -> DataError:
 def share_gap_marks(columns: Sequence[Column], readers: Sequence[ColumnReader], free: Sequence[bool]) -> list[Column]:
     """R writes NA for every gap. Where numbers show that, and no cell is blank, it marks gaps among labels too."""
     marks = set().union(*(reader.gaps_seen for reader in readers))
+    blanks = "" in marks or any(column.missing().any() for column in columns if column.kind is Kind.LABELS)
     shared = []
     for column, reader, is_free in zip(columns, readers, free, strict=True):
-        suspects = [mark for mark in marks if is_free and mark in column.labels and may_be_gap(mark, column.labels)]
-        for mark in sorted(suspects):
-            blanks = "" in marks or any(other.missing().any() for other in columns if other.kind is Kind.LABELS)
-            if blanks:
+        for mark in sorted({*marks, "NA"}):
+            if not (is_free and mark in column.labels and may_be_gap(mark, column.labels)):
+                continue
+            if blanks or mark not in marks:
                 reader.notices.append(
                     f'"{column.name}": {mark} is read as a label; if it marks a gap, add --missing {shlex.quote(mark)}'
                 )
@@ -126,12 +127,11 @@ def _without_label(column: Column, label: str) -> Column:
 
 def as_classes(column: Column) -> Column:
     """A target of a few whole numbers as labels, in order of first appearance. Any other stays as it is."""
-    values = column.values[~column.missing()]
-    if len(np.unique(values[:1000])) > 3 * _FEW or (values != np.floor(values)).any():
+    if len(np.unique(column.values[:1000])) > 3 * _FEW + 1:
         return column
-    numbers, firsts = np.unique(values, return_index=True)
-    if len(numbers) > max(_FEW, min(3 * _FEW, len(values) // 5)):
+    gaps = column.missing()
+    coded = from_numpy(column.values + 0.0, gaps).dictionary_encode()
+    numbers = coded.dictionary.to_pylist()
+    if len(numbers) > max(_FEW, min(3 * _FEW, (~gaps).sum() // 5)) or any(number % 1 for number in numbers):
         return column
-    order = np.argsort(firsts)
-    codes = np.append(np.argsort(order), -1).astype(np.int32)[np.searchsorted(numbers, column.values)]
-    return Column(column.name, Kind.LABELS, codes, tuple(format_ordered(float(number)) for number in numbers[order]))
+    return Column(column.name, Kind.LABELS, to_numpy(coded.indices, np.int32, -1), tuple(map(format_ordered, numbers)))

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dss.data.cells import EXPORTED_GAPS, Distinct
-from dss.text import clean, fold
+from dss.text import clean
 
 BLANK = "(blank)"
 _SHORT_WORDS = {"y", "n", "no", "ok", "si", "sí", "ja"}
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TRUTH = {"true": "yes", "false": "no"}
-_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})([.,](\d{1,2}|\d{4,}|0{3}))?", re.ASCII)
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]*)[.,]00?")
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -32,11 +33,11 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def merge_spellings(cells: Distinct, *, cases: bool) -> tuple[NDArray[np.int32], tuple[str, ...], list[list[str]]]:
-    """Codes and labels, with the groups of spellings that differed only in case, the commonest first."""
+    """Codes and labels, with the groups of spellings that were taken for one label, the commonest first."""
     texts = [clean(text) or BLANK for text in cells.texts.to_pylist()]
     groups: dict[str, list[int]] = defaultdict(list)
     for index, text in enumerate(texts):
-        groups[text.casefold() if cases else text].append(index)
+        groups[_key(text) if cases else text].append(index)
     if len(groups) == len(texts):
         return cells.codes, tuple(texts), []
     merged = []
@@ -51,8 +52,16 @@ def merge_spellings(cells: Distinct, *, cases: bool) -> tuple[NDArray[np.int32],
     return cells.spread(np.array([codes[text] for text in texts], np.int32), -1), tuple(codes), merged
 
 
+def _key(label: str) -> str:
+    """The same for spellings that differ in case, letter width, inner spaces or a closing period."""
+    key = " ".join((label if label.isascii() else label.translate(_NARROW)).casefold().split())
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
+
+
 def _are_codes(spellings: Sequence[str]) -> bool:
-    """Genotypes and ratings: Aa and aa, AaBb and aabb, AAA and Aaa."""
+    """Genotypes, ratings and phonemes: Aa and aa, AaBb and aabb, AAA and Aaa, hid and hId."""
+    if any(len(text) <= 4 and text not in (text.lower(), text.upper(), text.title()) for text in spellings):
+        return True
     doubled = re.fullmatch(r"(?:([a-z])\1+){1,3}", spellings[0].casefold())
     return bool(doubled) or (len(spellings[0]) <= 2 and spellings[0].casefold() not in _SHORT_WORDS)
 
@@ -70,9 +79,9 @@ class Declared:
     """Finds the declared label that a cell means, where the cell is written as learning would have accepted it."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
+        self._codes = [label for label in labels if len(label) <= 4]
         self._exact = set(labels)
-        self._loose: dict[str | float, list[str]] = defaultdict(list)
+        self._loose: dict[str, list[str]] = defaultdict(list)
         for label in labels:
             self._loose[_loose(label)].append(label)
 
@@ -84,11 +93,12 @@ class Declared:
         if text in self._exact:
             return text
         key = _loose(text)
-        candidates = self._loose.get(key) or self._loose.get(_TRUTH.get(str(key), ""), [])
+        candidates = self._loose.get(key) or self._loose.get(_TRUTH.get(key, ""), [])
         if len(candidates) == 1:
             return candidates[0]
-        return None if text == BLANK or may_be_gap(text, self._labels) else text
+        return None if text == BLANK or may_be_gap(text, self._codes) else text
 
 
-def _loose(text: str) -> str | float:
-    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) and text[-4:] != ",000" else fold(text)
+def _loose(text: str) -> str:
+    """A column of whole numbers with one gap comes out of pandas as 1.0, 2.0."""
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else _key(text)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dss.data.cells import GAP_WORDS
 from dss.data.options import ReadOptions
@@ -12,6 +13,7 @@ from dss.data.table import Field
 from dss.text import counted, fold
 
 _FIGURE = re.compile(r"[-+−(]?[$€£¥₹]? ?[-.]?\d[\d.,:/'’\sTZ+-]*([eE][-+]?\d+)?( ?[%$€£¥₹₫)])?")
+_RULE = re.compile(r"[-=\s]*")
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,44 @@ def find_layout(rows: Sequence[Sequence[str]], source: Source, options: ReadOpti
             "the first row looks like data, so the columns are named column1, column2...; --header overrides"
         )
     names = list(first) if header else [""] * len(first)
-    # A separator at the end of every row but the header makes no column.
-    if body and all(len(row) == len(names) + 1 and not row[-1].strip() for row in body):
-        names.append("")
-    return Layout([Field(name) for name in names], top + header, header, notices)
+    skip = top + header
+    if header and len(body) > 3 and _holds_units(body[0], body[1:]):
+        notices.append(f"skipped the row of units under the header ({', '.join(filter(None, body[0]))[:60]})")
+        skip = rows.index(body[0], skip) + 1
+    return Layout([Field(name) for name in _fitted(names, body)], skip, header, notices)
+
+
+def _fitted(names: list[str], body: Sequence[Sequence[str]]) -> list[str]:
+    """As many names as the rows have cells, where the difference is a closing separator or R's row numbers."""
+    widths = {len(row) for row in body}
+    if widths == {len(names) - 1} and not names[-1].strip():
+        return names[:-1]
+    if widths == {len(names) + 1} and len(body) > 2 and all(row[0] == str(n) for n, row in enumerate(body, 1)):
+        return ["", *names]
+    return names
+
+
+def _holds_units(row: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Only dashes; or words over columns of figures, no figure, and nothing that could be a label of a case."""
+    if all(_RULE.fullmatch(cell) for cell in row) and not any(set(row) & set(other) - {""} for other in rest):
+        return True
+    over_figures = 0
+    for index, cell in enumerate(map(str.strip, row)):
+        below = [other[index].strip() for other in rest if index < len(other)]
+        if cell.lower() in GAP_WORDS:
+            continue
+        if _FIGURE.fullmatch(cell) or cell in below:
+            return False
+        if _mostly_figures(below):
+            over_figures += 1
+        elif cell[0] not in "([":
+            return False
+    return over_figures > 1 or (over_figures == 1 and any(cell.strip()[:1] in ("(", "[") for cell in row))
+
+
+def _mostly_figures(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell.lower() not in GAP_WORDS]
+    return sum(bool(_FIGURE.fullmatch(cell)) for cell in filled) * 2 > len(filled)
 
 
 def _top(rows: Sequence[Sequence[str]], filled: Sequence[int], expected: frozenset[str]) -> int:
@@ -75,7 +111,7 @@ def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], source: Sour
         cells = [cell for row in rows if (cell := row[index].strip().casefold()) not in GAP_WORDS]
         if name in GAP_WORDS or not cells:
             continue
-        if sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) * 2 > len(cells):
+        if _mostly_figures(cells):
             if not _FIGURE.fullmatch(name):
                 return True
             like_data += 1
@@ -100,7 +136,7 @@ def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], source: Sour
 def _are_steps(names: Sequence[str]) -> bool:
     """Years or wavelengths as names: a word, and then whole numbers that rise evenly."""
     numbers = [int(name) for name in names if name.isdecimal() and len(name) < 9]
-    steps = {after - before for before, after in zip(numbers, numbers[1:], strict=False)}
+    steps = {after - before for before, after in pairwise(numbers)}
     return (
         len(numbers) >= 2
         and len(steps) == 1

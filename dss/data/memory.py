@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from dss.data.arrays import as_text, strings
+from dss.data.arrays import as_text, chunks, strings
+from dss.data.cells import GAPS
 from dss.data.table import Batch, Field, Table
 from dss.errors import DataError, Problem
 from dss.rules.values import Kind
@@ -43,6 +44,9 @@ def _columns(given: Any) -> tuple[Iterable[Any], list[Any]]:
 def _array(values: Any) -> pa.Array:
     try:
         array = pa.array(values, from_pandas=True)
+        if isinstance(getattr(array.type, "value_type", None), pa.BaseExtensionType):
+            # The intervals of pandas.cut.
+            return pa.array(values.map(str, na_action="ignore"))
         # Arrow would take True among floats for 1.0.
         if not (isinstance(values, list) and pa.types.is_floating(array.type) and bool in set(map(type, values))):
             return array
@@ -58,9 +62,10 @@ def _text(value: Any) -> str | None:
 
 
 def _field(name: str, column: Any) -> Field:
-    """A categorical column declares its labels."""
+    """A categorical column declares its labels, unless a blank among them shows that it is only packed text."""
     if not pa.types.is_dictionary(column.type) or not len(column):
         return Field(name)
-    parts = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    labels = as_text(pa.chunked_array([part.dictionary for part in parts])).unique().drop_null()
-    return Field(name, Kind.LABELS, labels.to_pylist())
+    labels = as_text(pa.chunked_array([part.dictionary for part in chunks(column)])).unique().drop_null().to_pylist()
+    if any(label.strip() in GAPS for label in labels):
+        return Field(name)
+    return Field(name, Kind.LABELS, labels)

@@ -10,7 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dss.data.arrays import among, chunks, contains, from_numpy, matches, string, strings, text_bytes, to_numpy
+from dss.data.arrays import (
+    among,
+    chunks,
+    contains,
+    first_bytes,
+    from_numpy,
+    matches,
+    string,
+    strings,
+    text_bytes,
+    to_numpy,
+)
 from dss.data.cells import GAP_WORDS, GAPS, Distinct
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|VND|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?|zł|đ"
@@ -20,7 +31,7 @@ _SPACE = r"[\s\p{Zs}]"
 _MINUS = "[-−–]"
 _NUMBER = (
     rf"^(?P<open>\(?)(?P<sign>\+|{_MINUS}|)(?:(?P<before>{_CURRENCY}){_SPACE}*(?P<inner>{_MINUS}?))?"
-    r"(?P<digits>[.,]?\d(?:[\d.,'’\p{Zs}]*\d)?\.?)(?P<power>(?:[eE][-+]?\d+)?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,'’\p{Zs}]*\d)?\.?)(?P<power>(?:[eE][-+]?\d+)?)(?P<after>-?)"
     rf"(?:{_SPACE}*(?P<unit>{_CURRENCY}|{_UNIT})|{_SPACE}+(?P<word>[\pL°][\pL\pM/²³]*\.?))?(?P<close>\)?)$"
 )
 _GROUPED = r"\d*|[1-9]\d{0,2}(?:(?:G\d{3})+|(?:['’\p{Zs}]\d{3})+|(?:G\d\d)+G\d{3})"
@@ -29,7 +40,7 @@ _VALID = {
     ",": rf"^(?:{_GROUPED.replace('G', '[.]')})(?:,\d+)?$",
 }
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
+_SURE_POINT = r"\.(\d{0,2}|\d{4,}|.*[eE].*)$|(^[-+]?0*|\d{4})\."
 # Leading zeros, or more digits than a float holds, make a code of a number.
 CODE = r"^(0\d+|\d{17,})$"
 
@@ -45,10 +56,14 @@ class Numerals:
 
     @classmethod
     def of(cls, cells: Distinct) -> "Numerals":
-        found = pc.extract_regex(cells.texts, _NUMBER)
+        texts = cells.texts
+        if (wide := matches(texts, "[０-９]")).any():
+            texts = pc.if_else(from_numpy(wide), pc.utf8_normalize(texts, "NFKC"), texts)
+        found = pc.extract_regex(texts, _NUMBER)
         parts = {field.name: part for field, part in zip(found.type, found.flatten(), strict=True)}
         sound = matches(_join(parts["open"], parts["close"]), r"^(\(\))?$")
-        sound &= matches(_join(parts["open"], parts["sign"], parts["inner"]), "^.?$")
+        parts["sign"] = _join(parts["open"], parts["sign"], parts["inner"], parts["after"])
+        sound &= matches(parts["sign"], "^.?$")
         valid = {mark: sound & matches(parts["digits"], pattern) for mark, pattern in _VALID.items()}
         # 1 year and 2 years share a unit.
         units = pc.replace_substring_regex(_join(parts["before"], parts["unit"], parts["word"]), r"(\pL\pL)s$", r"\1")
@@ -73,17 +88,17 @@ class Numerals:
         if not counts[1:].any():
             return ""
         unit = self.units.text(counts[1:].argmax())
-        return unit if counts[1:].max() >= counts[0] or _is_currency(unit) else ""
+        return unit if counts[1:].max() > counts[0] or is_currency(unit) else ""
 
     def values(self, decimal: str, unit: str) -> NDArray[np.float64]:
         """NaN for a cell that is no number with this decimal mark and unit."""
         bare = self.units.codes < 0
         fits = self.units.spread(among(self.units.texts, [unit]), False)
-        fits |= bare if not unit or _is_currency(unit) else bare & self._zero()
+        fits |= bare if not unit or is_currency(unit) else bare & self._zero()
         digits = pc.replace_substring_regex(self.parts["digits"], rf"[^\d{decimal}]", "")
         plain = _join(pc.replace_substring(digits, ",", "."), self.parts["power"])
         values = to_numpy(pc.if_else(from_numpy(self.valid[decimal] & fits), plain, string(None)), np.float64, np.nan)
-        values[matches(_join(self.parts["open"], self.parts["sign"], self.parts["inner"]), r"[^+]")] *= -1
+        values[matches(self.parts["sign"], r"[^+]")] *= -1
         values[np.isinf(values)] = np.nan
         return values
 
@@ -91,29 +106,41 @@ class Numerals:
         return matches(self.parts["digits"], "^0$")
 
 
-def plain_numbers(cells: pa.ChunkedArray, *, codes: bool) -> tuple[NDArray[np.float64], bool, set[str]] | None:
+@dataclass(frozen=True)
+class PlainNumbers:
+    """`proves_point` says that some cell's point cannot be a thousands mark. `gaps` holds their spellings."""
+
+    values: NDArray[np.float64]
+    has_points: bool
+    proves_point: bool
+    gaps: set[str]
+
+
+def plain_numbers(cells: pa.ChunkedArray, *, codes: bool) -> PlainNumbers | None:
     """The quick way, for a column whose every cell is a gap or a number as a program writes it.
 
-    Gives the values, whether the column shows a decimal point, and the spellings of its gaps.
-    Declines whatever needs judgement: cells such as 1.234 alone and, if `codes`, cells such as 007.
+    With `codes`, it declines a column that may hold cells such as 007.
     """
     head = [cell.strip() for cell in cells[:40].to_pylist() if cell and cell.strip().lower() not in GAP_WORDS]
-    if not head or not all(map(_PLAIN.fullmatch, head)):
-        return None
-    pointed = any("." in cell and not _EITHER_WAY.fullmatch(cell) for cell in head)
-    if not pointed and contains(cells, b"."):
+    if not all(map(_PLAIN.fullmatch, head)):
         return None
     gaps: set[str] = set()
-    values = _cast(cells)
+    values = _cast(cells) if len(head) == min(40, len(cells)) else None
     if values is None:
         cells = pc.ascii_trim_whitespace(cells)
         is_gap = pc.is_in(pc.ascii_lower(cells), value_set=strings(GAP_WORDS))
         gaps = set(cells.filter(is_gap).unique().to_pylist()) - set(GAPS[1:])
         cells = pc.if_else(is_gap, string(None), cells)
         values = _cast(cells)
-    if values is None or (codes and not pointed and any(map(_may_hold_codes, chunks(cells)))):
+    if values is None or cells.null_count == len(cells):
         return None
-    return values, pointed, gaps
+    if not contains(cells, b"."):
+        may_be_codes = codes and any(map(_may_hold_codes, chunks(cells)))
+        return None if may_be_codes else PlainNumbers(values, False, False, gaps)
+    proven = any(re.search(_SURE_POINT, cell) for cell in head) or any(
+        matches(chunk, _SURE_POINT).any() for chunk in chunks(cells)
+    )
+    return PlainNumbers(values, True, proven, gaps)
 
 
 def _cast(cells: pa.ChunkedArray) -> NDArray[np.float64] | None:
@@ -125,12 +152,11 @@ def _cast(cells: pa.ChunkedArray) -> NDArray[np.float64] | None:
 
 
 def _may_hold_codes(chunk: pa.Array) -> bool:
-    offsets, data = text_bytes(chunk)
-    lengths = np.diff(offsets)
-    return bool(lengths.max() >= 17 or (data[offsets[:-1][lengths > 1]] == ord("0")).any())
+    lengths = np.diff(text_bytes(chunk)[0])
+    return bool(lengths.max() >= 17 or ((first_bytes(chunk) == ord("0")) & (lengths > 1)).any())
 
 
-def _is_currency(unit: str) -> bool:
+def is_currency(unit: str) -> bool:
     return bool(matches(strings([unit]), f"^(?:{_CURRENCY})$")[0])
 
 

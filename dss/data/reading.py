@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dss.data import guards
-from dss.data.arrays import as_text, chunks, to_numpy
+from dss.data.arrays import joined, to_numpy
 from dss.data.columns import ColumnReader
 from dss.data.conventions import Conventions
 from dss.data.dataset import Column, Dataset
@@ -45,8 +45,13 @@ class Reading:
     details: Mapping[str, str]
 
 
-def read_dataset(source: Any, options: ReadOptions = _DEFAULTS, registry: Registry | None = None) -> Reading:
-    """`source` is a path, "-", bytes, an `Upload`, a pandas, Polars or Arrow table, or a list of dicts."""
+def read_dataset(
+    source: Any, options: ReadOptions = _DEFAULTS, registry: Registry | None = None, *, any_target: bool = False
+) -> Reading:
+    """`source` is a path, "-", bytes, an `Upload`, a pandas, Polars or Arrow table, or a list of dicts.
+
+    `any_target` is for looking at a table: a target that cannot be learned is then a notice and not an error.
+    """
     expected = [*filter(None, [options.target]), *options.ignore, *options.use, *options.types]
     with open_table(source, options, registry, map(str, expected)) as table:
         cells, weights = _gather(table)
@@ -73,8 +78,12 @@ def read_dataset(source: Any, options: ReadOptions = _DEFAULTS, registry: Regist
     inputs = tuple(column for index, column in enumerate(kept) if index != target and column.name not in left_out)
     names = tuple(name for index, name in enumerate(table.names) if index != target)
     name = table.source.stem if table.source else "table"
-    dataset = _labelled(Dataset(name, inputs, kept[target], weights if rows is None else weights[rows], names), table)
+    dataset = _labelled(Dataset(name, inputs, kept[target], weights if rows is None else weights[rows], names))
     notices += _target_notices(dataset, len(kept[target].values), chosen=options.target is not None)
+    if fault := _target_fault(dataset):
+        if not any_target:
+            raise table.error("bad-target", fault, "Name the column to decide with --target.")
+        notices.append(f"{fault}, so nothing can be learned; name another with --target")
     details = {"format": table.format, **table.table.details}
     return Reading(dataset, notices, len(weights), tuple(columns), left_out, details)
 
@@ -83,11 +92,7 @@ def _gather(table: OpenTable) -> tuple[list[pa.ChunkedArray], NDArray[np.float64
     batches = list(table.batches())
     if not batches:
         raise table.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
-    columns = []
-    for parts in zip(*(batch.columns for batch in batches), strict=True):
-        if len({part.type for part in parts}) > 1:
-            parts = tuple(map(as_text, parts))
-        columns.append(pa.chunked_array([chunk for part in parts for chunk in chunks(part)]))
+    columns = [joined(parts) for parts in zip(*(batch.columns for batch in batches), strict=True)]
     weights = [np.ones(len(b)) if b.weights is None else to_numpy(b.weights, np.float64, 1) for b in batches]
     return columns, np.concatenate(weights)
 
@@ -106,12 +111,12 @@ def _read_columns(
         column = read_column(reader, cells[index], asked.get(index))
         if index != target or index in asked:
             return column
-        if column.kind is Kind.NUMBER and (classes := as_classes(column)) is not column and not reader.unit:
-            return classes
-        if column.kind in (Kind.DATE, Kind.DATETIME) or (reader.unit and as_classes(column) is not column):
+        classes = as_classes(column) if column.kind is Kind.NUMBER else column
+        if classes is not column and reader.unit:
+            # "36 months" is the class, not 36.
             reader.notices.clear()
-            return reader.labels(reader.distinct(cells[index]))
-        return column
+            return reader.labels(reader.distinct(cells[index]).without_gap_words())
+        return classes
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         columns = list((pool.map if len(cells[0]) >= _ROWS_FOR_THREADS else map)(read, range(len(cells))))
@@ -142,26 +147,28 @@ def _guard(table: OpenTable, index: int, column: Column, left_out: dict[str, str
     return [f'left out "{column.name}", since {reason}; --use {shlex.quote(column.name)} brings it back']
 
 
-def _labelled(dataset: Dataset, table: OpenTable) -> Dataset:
+def _labelled(dataset: Dataset) -> Dataset:
     """Without the rows that have no target."""
-    target, gaps = dataset.target, dataset.target.missing()
-    if gaps.all():
-        hint = "Name the column to decide with --target."
-        raise table.error("empty-target", f'the target "{target.name}" has no values', hint)
-    if target.kind in (Kind.DATE, Kind.DATETIME):
-        raise table.error("bad-target", f'the target "{target.name}" is a date', "Choose another with --target.")
-    if len(target.labels) > guards.MAX_CLASSES:
-        message = f'the target "{target.name}" has {len(target.labels):,} different values, too many to be classes'
-        raise table.error("bad-target", message, "Name the column to decide with --target.")
-    if not gaps.any():
+    if not (gaps := dataset.target.missing()).any():
         return dataset
     return replace(dataset.take(~gaps), unlabelled=tuple(column.take(gaps) for column in dataset.inputs))
+
+
+def _target_fault(dataset: Dataset) -> str | None:
+    target = dataset.target
+    if not len(dataset):
+        return f'the target "{target.name}" has no values'
+    if target.kind in (Kind.DATE, Kind.DATETIME):
+        return f'the target "{target.name}" is a date'
+    if len(target.labels) > guards.MAX_CLASSES:
+        return f'the target "{target.name}" has {len(target.labels):,} labels; the most is {guards.MAX_CLASSES:,}'
+    return None
 
 
 def _target_notices(dataset: Dataset, rows: int, *, chosen: bool) -> list[str]:
     target = dataset.target.name
     notices = [f'left out {counted(rows - len(dataset), "row")} with no "{target}"'] if rows > len(dataset) else []
-    if not chosen and (reason := guards.reason_to_leave_out(dataset.target, target)):
+    if not chosen and len(dataset) and (reason := guards.reason_to_leave_out(dataset.target, target)):
         notices.append(f'the target is the last column, "{target}", but {reason}; name another with --target')
     return notices + [
         f'"{name}" alone predicts "{target}" almost perfectly; if it is known only afterwards, '

@@ -130,7 +130,7 @@ class Source:
 
     def _detect_encoding(self) -> str:
         head = self.head()
-        if b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if head.count(0) * 10 > len(head) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             sample = head
         elif not (piece := self._undecodable()):
             return "utf-8"

@@ -9,13 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dss.data.arrays import among, as_text, from_numpy, to_numpy
-from dss.data.cells import GAP_WORDS
+from dss.data.arrays import among, as_text, chunks, first_bytes, from_numpy, joined, string, to_numpy
+from dss.data.cells import GAP_WORDS, trimmed
 from dss.data.table import Batch, Cells, Table
 from dss.text import counted, fold
 
+# Totals can be told only beside some of the rows that they add up.
+_FEW_ROWS = 3
 _TOTAL = re.compile(
-    r"((grand|overall) )?(totals?|sum)( general)?|totale|totaal|summe|gesamt|suma|razem|итого|всего|tổng( cộng)?|合计|合計"
+    r"((grand|overall) )?(totals?|sum)( general)?|totale|totaal|summe|gesamt|suma|razem"
+    r"|итого|всего|tổng( cộng)?|合计|合計"
 )
 
 
@@ -27,8 +30,8 @@ class Tidier:
         self._skipped: list[int] = []
         self.notices: list[str] = []
         empty = {index for index, field in enumerate(table.fields) if not field.name.strip()}
-        for batch in table.batches() if empty else ():
-            if not (empty := {index for index in empty if _equal(batch.columns[index], "").all()}):
+        for batch in filter(len, table.batches()) if empty else ():
+            if not (empty := {index for index in empty if _equal(_text(batch.columns[index]), "").all()}):
                 break
         self._kept = [index for index in range(len(table.fields)) if index not in empty]
         fields = [table.fields[index] for index in self._kept]
@@ -40,8 +43,8 @@ class Tidier:
         start = 0
         # One batch is held back, since only the last can end in totals.
         held: Batch | None = None
-        for batch in self._given.batches():
-            columns = [batch.columns[index] for index in self._kept]
+        for batch in filter(len, self._given.batches()):
+            columns = [_text(batch.columns[index]) for index in self._kept]
             if len(names) > 1:
                 rows = np.union1d(_rows_equal(columns, [""] * len(names)), _rows_equal(columns, names))
                 if len(rows):
@@ -49,10 +52,11 @@ class Tidier:
                     columns = [column.filter(keep) for column in columns]
                     skipped += (start + rows).tolist()
             start += len(batch)
-            if columns and len(columns[0]):
-                if held:
-                    yield held
-                held = Batch(columns)
+            if held and len(Batch(columns)) < _FEW_ROWS:
+                columns = [joined(pair) for pair in zip(held.columns, columns, strict=True)]
+            elif held:
+                yield held
+            held = Batch(columns)
         self._skipped = skipped
         self.notices = [f"skipped {counted(len(skipped), 'row')}, empty or repeating the header"] if skipped else []
         if held and (word := _totals_word(held)):
@@ -68,12 +72,13 @@ class Tidier:
 
 
 def _equal(cells: Cells, text: str) -> NDArray[np.bool_]:
-    return to_numpy(cells.is_null(), bool) & (not text) | among(pc.utf8_trim_whitespace(_text(cells)), [text])
+    return among(trimmed(pc.coalesce(cells, string(""))), [text])
 
 
 def _rows_equal(columns: Sequence[Cells], texts: Sequence[str]) -> NDArray[np.intp]:
-    rows = np.flatnonzero(_equal(columns[0], texts[0]))
-    for column, text in zip(columns[1:], texts[1:], strict=True):
+    starts = np.concatenate([first_bytes(chunk) for chunk in chunks(columns[0])])
+    rows = np.flatnonzero((starts <= ord(" ")) | (starts > 127) | (starts == f"{texts[0]} ".encode()[0]))
+    for column, text in zip(columns, texts, strict=True):
         if not len(rows):
             break
         rows = rows[_equal(column.take(from_numpy(rows)), text)]
@@ -82,13 +87,13 @@ def _rows_equal(columns: Sequence[Cells], texts: Sequence[str]) -> NDArray[np.in
 
 def _totals_word(batch: Batch) -> str | None:
     """The last row holds totals if it says so, and otherwise has only figures and blanks where cases have labels."""
-    last = [(_text(column[-1:])[0].as_py() or "").strip() for column in batch.columns]
+    last = [(column[-1].as_py() or "").strip() for column in batch.columns]
     words = [index for index, cell in enumerate(last) if cell.lower() not in GAP_WORDS and not re.search(r"\d", cell)]
-    if len(batch) < 3 or len(words) != 1 or not _TOTAL.fullmatch(fold(word := last[words[0]]).rstrip(": ")):
+    if len(batch) < _FEW_ROWS or len(words) != 1 or not _TOTAL.fullmatch(fold(word := last[words[0]]).rstrip(": ")):
         return None
     if _equal(batch.columns[words[0]], word).sum() > 1:
         return None
-    above = [_text(column[:-1]) for column in batch.columns]
+    above = [column[:-1] for column in batch.columns]
     return word if "" in last or any(map(_could_be_sum, last, above)) else None
 
 
@@ -97,7 +102,7 @@ def _could_be_sum(cell: str, above: Cells) -> bool:
         values = to_numpy(above, np.float64)
         return bool(float(cell) >= values.sum() * 0.999 > values.max() or np.isclose(float(cell), values.sum()))
     except ValueError:
-        return len(cell) > pc.max(pc.utf8_length(above)).as_py() and any(map(str.isdigit, cell))
+        return len(cell) > (pc.max(pc.utf8_length(above)).as_py() or 0) and any(map(str.isdigit, cell))
 
 
 def _text(cells: Cells) -> Cells:

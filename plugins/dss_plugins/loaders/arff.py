@@ -18,6 +18,7 @@ from dss_plugins.loaders.arff_header import CLOSE, GAP, OPEN, ArffError, Header,
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Sparse rows grow when they are filled in.
 _BATCH_CELLS = 1 << 20
+_CODED = pa.dictionary(pa.int32(), pa.string())
 Value = float | str | None
 
 
@@ -34,10 +35,14 @@ class Body:
     header: Header
 
     def batches(self) -> Iterator[Batch]:
+        # What a sparse row leaves out is zero or the first label; for a string, Weka takes the first in the file.
+        omitted: list[Value] = [
+            0.0 if field.kind and field.kind.ordered else next(iter(field.labels), None) for field in self.header.fields
+        ]
         start = 0
         while block := self.text.after(start).block():
             batch = self.quickly(block)
-            yield from self.slowly(block, start) if batch is None else [batch]
+            yield from self.slowly(block, start, omitted) if batch is None else [batch]
             start += len(block)
 
     def quickly(self, block: bytes) -> Batch | None:
@@ -70,15 +75,17 @@ class Body:
                     return None
         return Batch(table.columns)
 
-    def slowly(self, block: bytes, start: int) -> Iterator[Batch]:
+    def slowly(self, block: bytes, start: int, omitted: list[Value]) -> Iterator[Batch]:
         fields = self.header.fields
-        omitted: list[Value] = [0.0 if f.kind and f.kind.ordered else next(iter(f.labels), "") for f in fields]
+        unseen = [index for index, value in enumerate(omitted) if value is None]
         rows, weights = [], []
         for number, line in enumerate(block.splitlines()):
             try:
                 if words := tokens(line.decode()):
                     weights.append(_take_weight(words))
                     rows.append(self._sparse(words, omitted) if words[0] == OPEN else self._dense(words))
+                    for index in unseen:
+                        omitted[index] = rows[-1][index] if omitted[index] is None else omitted[index]
             except ArffError as error:
                 place = self._lines_before(start) + number + 1
                 raise self.text.error("bad-arff", error.args[0], error.args[1], place, line.decode()) from None
@@ -118,7 +125,7 @@ class Body:
             return None
         try:
             if field.kind is Kind.DATETIME:
-                moment = datetime.strptime(word.text, self.header.dates[index])
+                moment = datetime.strptime(re.sub("(UTC|GMT)$", "+0000", word.text), self.header.dates[index])
                 return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(microseconds=1)
             return float(word.text.replace("_", "!")) if field.kind is Kind.NUMBER else word.text
         except (ValueError, re.error):
@@ -141,9 +148,6 @@ class Body:
             else:
                 columns.append(strings(cells).dictionary_encode())
         return Batch(columns, from_numpy(np.array(weights)))
-
-
-_CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 def _take_weight(words: list[Token]) -> float:

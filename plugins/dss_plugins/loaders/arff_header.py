@@ -24,7 +24,7 @@ _DATE_PARTS = {
     "y": "%Y",
     "M": "%m",
 }
-_DATE_PARTS |= {"yy": "%y", "MMM": "%b", "MMMM": "%B", "E": "%a", "EEEE": "%A", "Z": "%z", "X": "%z", "z": "%Z"}
+_DATE_PARTS |= {"yy": "%y", "MMM": "%b", "MMMM": "%B", "E": "%a", "EEEE": "%A", "Z": "%z", "X": "%z", "z": "%z"}
 
 
 class Token(NamedTuple):

@@ -152,9 +152,9 @@ class _Body:
             start = end
 
     def quickly(self, block: bytes) -> Batch | None:
-        if self.dialect.padded or self.width == 1:
-            return None
         quoted = self.dialect.quote.encode() in block
+        if self._needs_care(block):
+            return None
         names = [str(index) for index in range(self.width)]
         try:
             table = pyarrow.csv.read_csv(
@@ -173,8 +173,18 @@ class _Body:
         # A line end in a cell may be an open quote, or the block may end inside that cell.
         return None if quoted and any(contains(cells, b"\r\n") for cells in table.columns) else Batch(table.columns)
 
+    def _needs_care(self, block: bytes) -> bool:
+        """Arrow knows nothing of padding or runs of spaces, and drops the blank lines that are one column's gaps."""
+        spaced = self.dialect.delimiter == " "
+        if self.dialect.padded and not spaced:
+            return True
+        marks = [b"  ", b"\t", b" \n", b" \r", b"\n ", b"\r "] if spaced else []
+        if self.width == 1:
+            marks += [b"\n\n", b"\n\r", b"\r\r", b"\n ", b"\x1a"]
+        return any(mark in b"\n" + block[:1] or mark in block for mark in marks)
+
     def slowly(self, start: int, end: int) -> tuple[Batch, int]:
-        rows = []
+        rows: list[list[str]] = []
         for record in self._rows(start):
             if record.start >= end:
                 return Batch.of_rows(rows), record.start

@@ -1,0 +1,93 @@
+"""`dss score`: a decision for every row of a table."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import click
+
+from dss.cli.output import json_option, notice, show, show_json
+from dss.cli.reading import file_options
+from dss.data.options import ReadOptions
+from dss.errors import OptionError, Problem
+from dss.files import replacing
+from dss.text import counted, printable
+
+if TYPE_CHECKING:
+    from dss.engine.engine import Engine
+    from dss.scoring import Summary
+
+
+@click.command()
+@click.argument("rules")
+@click.argument("data")
+@click.option("-o", "--output", metavar="FILE", help="The CSV file to write.  [default: standard output]")
+@file_options
+@json_option
+def score(rules: str, data: str, output: str | None, reading: ReadOptions, as_json: bool) -> None:
+    """Decide every row of a table.
+
+    Writes CSV: each row of DATA (a file, or - for standard input), then its decision, status, rule, confidence and
+    warnings. With --json, prints the counts and, unless they go to a file, the decisions.
+    """
+    from dss.api import load
+    from dss.scoring import score_csv
+
+    engine = load(rules).engine
+    if output in (None, "-"):
+        summary = _print(engine, data, reading, as_json)
+    else:
+        assert output is not None
+        _check_output(output)
+        with replacing(output) as out:
+            summary = score_csv(engine, data, out, reading, delimiter="\t" if output.lower().endswith(".tsv") else ",")
+        if as_json:
+            show_json({**summary.to_dict(), "output": output})
+        else:
+            counts = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.most_common())
+            show(f"Scored {counted(summary.rows, 'row')} into {output}" + (f": {counts}" if counts else ""))
+    for text in summary.notices:
+        notice(text)
+    if invalid := summary.statuses["invalid"]:
+        notice(f"no decision for {counted(invalid, 'invalid row')}; the warnings column says why")
+
+
+def _check_output(output: str) -> None:
+    """CSV under another format's name would destroy a workbook or a rule file, and open as neither."""
+    from dss.plugin.registry import installed
+
+    others = [offer.item for name, offer in installed().loaders.items() if name != "csv"]
+    if (suffix := Path(output).suffix.lower()) in {".rules", ".gz"}.union(*(loader.extensions for loader in others)):
+        hint = f"Use -o {Path(output).with_suffix('.csv')}."
+        raise OptionError(Problem("bad-output", f"the output is CSV, so its name cannot end in {suffix}", hint))
+
+
+def _print(engine: "Engine", data: str, reading: ReadOptions, as_json: bool) -> "Summary":
+    from dss.scoring import score_csv
+
+    # Held back until the end, so that a failure prints no partial table.
+    with tempfile.TemporaryFile() as file:
+        draft = cast(BinaryIO, file)
+        summary = _write_json(engine, data, draft, reading) if as_json else score_csv(engine, data, draft, reading)
+        draft.seek(0)
+        if sys.stdout.isatty():
+            sys.stdout.writelines(printable(line.decode()) for line in draft)
+        else:
+            shutil.copyfileobj(draft, sys.stdout.buffer)
+        sys.stdout.flush()
+    return summary
+
+
+def _write_json(engine: "Engine", data: str, out: BinaryIO, reading: ReadOptions) -> "Summary":
+    from dss.scoring import RESULTS, scoring
+
+    out.write(b'{"decisions": [')
+    with scoring(engine, data, reading) as scorer:
+        for number, batch in enumerate(scorer):
+            rows = batch.select(scorer.names[-len(RESULTS) :]).rename_columns(RESULTS).to_pylist()
+            out.write((", " * bool(number) + json.dumps(rows, ensure_ascii=False)[1:-1]).encode())
+    out.write(f"], {json.dumps(scorer.summary.to_dict(), ensure_ascii=False)[1:]}\n".encode())
+    return scorer.summary

@@ -1,0 +1,171 @@
+"""A decision for every row of a table. The rule file's declarations say how each column is read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from dss.data.arrays import joined, strings
+from dss.data.columns import ColumnReader
+from dss.data.conventions import Conventions
+from dss.data.dataset import Column
+from dss.data.labels import BLANK, Declared
+from dss.data.opening import OpenTable, open_table
+from dss.data.options import ReadOptions
+from dss.data.writing import write_header, write_rows
+from dss.engine.engine import Engine
+from dss.engine.table import score_columns
+from dss.errors import DataError, Problem
+from dss.plugin.registry import Registry
+from dss.rules.model import Input
+from dss.rules.values import Kind
+from dss.text import clean
+
+RESULTS = ("decision", "status", "rule", "confidence", "warnings")
+_DEFAULTS = ReadOptions()
+
+
+@dataclass
+class Summary:
+    """How many rows had each status. `notices` tells, among other things, of any row that was skipped."""
+
+    rows: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    notices: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"rows": self.rows, "statuses": dict(self.statuses.most_common()), "notices": self.notices}
+
+
+class Scorer:
+    """Yields the table in batches, each with `names` for columns. `summary` is complete after the last."""
+
+    def __init__(self, engine: Engine, table: OpenTable, options: ReadOptions, max_rows: int | None = None) -> None:
+        self._engine = engine
+        self._table = table
+        self._max_rows = max_rows
+        conventions = Conventions(table, options, lambda: (batch.columns for batch in table.batches()))
+        columns = _match_columns(engine, table)
+        self._inputs = [
+            (declared, ColumnReader(conventions, columns[declared.name], strict=tested), Declared(declared.labels))
+            for declared in engine.ruleset.inputs
+            if declared.name in columns
+            and ((tested := declared.name in engine.tested) or declared.kind is not Kind.TEXT)
+        ]
+        self.summary = Summary()
+        self.names = list(table.names)
+        for result in RESULTS:
+            name = result
+            while name in self.names:
+                name = f"dss_{name}"
+            self.names.append(name)
+            if name != result:
+                self.summary.notices.append(f'the table has its own "{result}" column, so the new one is "{name}"')
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        for batch in self._table.batches():
+            if self._max_rows is not None and self.summary.rows + len(batch) > self._max_rows:
+                message = f"this table has more than {self._max_rows:,} rows"
+                raise self._table.error("too-many-rows", message, "Send it in parts, or use `dss score`.")
+            columns = {}
+            for declared, reader, labels in self._inputs:
+                reader.first_row = self.summary.rows
+                columns[declared.name] = _read(declared, reader, labels, batch.columns[reader.index])
+            results = score_columns(self._engine, columns, len(batch))
+            self.summary.rows += len(batch)
+            self.summary.statuses.update(
+                {n["values"]: n["counts"] for n in results["status"].value_counts().to_pylist()}
+            )
+            yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
+        units = [f'"{r.name}": read as numbers, without the "{r.unit}"' for _, r, _ in self._inputs if r.unit]
+        self.summary.notices += self._table.notices + units
+
+
+@contextmanager
+def scoring(
+    engine: Engine,
+    source: Any,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    max_rows: int | None = None,
+    registry: Registry | None = None,
+) -> Iterator[Scorer]:
+    names = [declared.name for declared in engine.ruleset.inputs]
+    with open_table(source, options, registry, [*names, engine.ruleset.target.name]) as table:
+        yield Scorer(engine, table, options, max_rows)
+
+
+def score_table(engine: Engine, table: Any, **read_options: Any) -> pa.Table:
+    """Every row of a table or file: its own columns, then decision, status, rule, confidence and warnings."""
+    with scoring(engine, table, ReadOptions(**read_options)) as scorer:
+        parts = list(scorer)
+    if not parts:
+        empty = [strings([])] * (len(scorer.names) - len(RESULTS))
+        return pa.Table.from_arrays([*empty, *score_columns(engine, {}, 0).columns], scorer.names)
+    return pa.Table.from_arrays(
+        [joined(pieces) for pieces in zip(*(p.columns for p in parts), strict=True)], scorer.names
+    )
+
+
+def score_csv(
+    engine: Engine,
+    source: Any,
+    out: BinaryIO,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    max_rows: int | None = None,
+    delimiter: str = ",",
+) -> Summary:
+    """Writes the same as UTF-8 CSV, a batch at a time. Bytes are a table's content, and never name a file."""
+    with scoring(engine, source, options, max_rows=max_rows) as scorer, ThreadPoolExecutor(1) as writer:
+        writing: Future[None] = writer.submit(write_header, out, scorer.names, delimiter)
+        # Each batch is written while the next is read and decided.
+        for batch in scorer:
+            writing.result()
+            writing = writer.submit(write_rows, out, batch, delimiter)
+        writing.result()
+    return scorer.summary
+
+
+def _match_columns(engine: Engine, table: OpenTable) -> dict[str, int]:
+    """Each input's column. One that is spelt exactly as the input wins over one that differs in case."""
+    inputs = {declared.name: declared for declared in engine.ruleset.inputs}
+    candidates: dict[str, list[int]] = {}
+    for index, name in enumerate(table.names):
+        # A repeated name counts for the first column's input, unless the rules were learned with both.
+        given = name if name in inputs else table.given_names[index] or name
+        if given != engine.ruleset.target.name and (matched := engine.match_input(given)) is not None:
+            candidates.setdefault(matched, []).append(index)
+    problems: list[Problem] = []
+    for name, indices in candidates.items():
+        if len(indices) > 1:
+            indices[:] = [index for index in indices if table.given_names[index] == name] or indices
+        if len(indices) > 1 and name in engine.tested:
+            message = f'columns {" and ".join(str(index + 1) for index in indices)} could each be the input "{name}"'
+            problems += table.error("repeated-column", message, "Rename or remove all but one.").problems
+    for name, declared in inputs.items():
+        if name in engine.tested and name not in candidates and declared.default is None and table.names:
+            hint = f"{table.suggest(name)} Add or rename a column; its cells may be blank."
+            problems += table.error("missing-column", f'the rules test "{name}", but it has no column', hint).problems
+    if problems:
+        raise DataError(*problems[:20])
+    return {name: indices[0] for name, indices in candidates.items()}
+
+
+def _read(declared: Input, reader: ColumnReader, labels: Declared, cells: pa.ChunkedArray) -> Column:
+    if declared.kind.ordered:
+        column = reader.ordered(cells, declared.kind)
+        return Column(declared.name, declared.kind, column.values, unreadable=column.unreadable)
+    distinct = reader.distinct(cells, keep="?" if "?" in labels else None)
+    texts: list[str | None] = [clean(text) or BLANK for text in distinct.texts.to_pylist()]
+    if declared.kind is Kind.LABELS:
+        texts = [labels.spelling(str(text)) for text in texts]
+    spellings = tuple(dict.fromkeys(text for text in texts if text is not None and (text != BLANK or text in labels)))
+    codes: dict[str | None, int] = {text: code for code, text in enumerate(spellings)}
+    values = distinct.spread(np.array([codes.get(text, -1) for text in texts], np.int32), -1)
+    return Column(declared.name, declared.kind, values, spellings)
