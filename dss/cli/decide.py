@@ -30,11 +30,12 @@ def decide(rules: str, values: tuple[str, ...], ignore_extra: bool, as_json: boo
     case: dict[str, str] = {}
     for value in values:
         # A name may hold `=` just as a value may, so the first cut that gives an input's name wins.
-        cuts = [i for i, character in enumerate(value) if character == "="]
-        cut = next((i for i in cuts if engine.match_input(value[:i])), cuts[0])
-        if value[:cut] in case:
-            raise click.UsageError(f"{value[:cut]!r} is given twice. Give each input once.")
-        case[value[:cut]] = value[cut + 1 :]
+        pairs = [(value[:i], value[i + 1 :]) for i, character in enumerate(value) if character == "="]
+        pairs += [(name.strip("`"), text) for name, text in pairs]
+        name, text = next((pair for pair in pairs if engine.match_input(pair[0])), pairs[0])
+        if name in case:
+            raise click.UsageError(f"{name!r} is given twice. Give each input once.")
+        case[name] = text
     decision = engine.decide(case, ignore_extra=ignore_extra).to_dict()
     if as_json:
         show_json(decision)

@@ -96,27 +96,26 @@ class Explainer:
         """`phrases` have slots, so all else in the sentence goes through `literal`."""
         if verdict.status == "no_rule":
             return "no decision, because no rule covers this case"
+        if verdict.outcome is not None and verdict.status == "decided":
+            return self._decided(verdict, verdict.outcome, phrases)
         if verdict.outcome is None:
-            return (
-                literal(f"no decision yet, because {self._doubt(verdict, needs)}")
-                + _given(phrases)
-                + literal(f"; {self._alternatives(verdict)}{self._next(verdict, needs)}")
-            )
-        if verdict.status == "estimated":
+            opening, outlook = "no decision yet, because", self._alternatives(verdict)
+        else:
             shown = verdict.outcome if isinstance(verdict.outcome, str) else f"about {rounded(verdict.outcome)}"
-            return (
-                literal(f"{shown} is the best estimate, as {self._doubt(verdict, needs)}")
-                + _given(phrases)
-                + literal(f"; {self._odds(verdict)}{self._next(verdict, needs)}")
-            )
+            opening, outlook = f"{shown} is the best estimate, given that", self._odds(verdict)
+        known = f"{listed(phrases)} but " if phrases else ""
+        rest = f"{self._doubt(verdict, needs)}; {outlook}{self._next(verdict, needs)}"
+        return f"{literal(opening)} {known}{literal(rest)}"
+
+    def _decided(self, verdict: Verdict, outcome: Outcome, phrases: list[str]) -> str:
         reasons = listed(phrases + [literal(each) for each in self._certainty(verdict, bool(phrases))])
         rules = [self._layout.rules[rule] for rule in verdict.possible or _as_tuple(verdict.rule)]
         remarks = f" ({'; '.join(why)})" if (why := [rule.because for rule in rules if rule.because][:_FEW]) else ""
         if verdict.rule is not None and verdict.evidence is not None:
-            remarks += f"; {record(verdict.evidence, verdict.outcome)}{self._cost(verdict)}"
+            remarks += f"; {record(verdict.evidence, outcome)}{self._cost(verdict)}"
         elif verdict.evidence:
             remarks += f"; {self._odds(verdict)}"
-        return f"{literal(value_text(verdict.outcome))}, because {reasons}{literal(remarks)}"
+        return f"{literal(value_text(outcome))}, because {reasons}{literal(remarks)}"
 
     def _certainty(self, verdict: Verdict, has_path: bool) -> list[str]:
         """Why a case is decided, where its path does not say it all."""
@@ -187,11 +186,7 @@ class Explainer:
         return f"; {action} {'first' if len(needs) > 1 else 'to settle it'}"
 
     def _names(self, rules: Sequence[int]) -> str:
-        return listed([self._layout.names[rule] for rule in rules], most=_FEW)
-
-
-def _given(phrases: list[str]) -> str:
-    return f"; what is known is that {listed(phrases)}" if phrases else ""
+        return listed(list(map(self._layout.names.__getitem__, rules)), most=_FEW)
 
 
 def _as_tuple(rule: int | None) -> tuple[int, ...]:

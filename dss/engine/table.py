@@ -1,7 +1,7 @@
 """Decides every row of a table. Rows are matched in bulk; their statuses come from the judge that one case has."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +12,29 @@ from dss.data.dataset import Column
 from dss.engine.engine import Engine
 from dss.engine.table_columns import Cases
 from dss.engine.table_index import Matches, TableIndex
+from dss.engine.table_kernels import match_block
 from dss.engine.verdict import Status, Verdict
+from dss.jit import fastest
+from dss.rules.model import Outcome
 
 # Deciding this many rows one by one takes about as long as loading the compiled kernels does.
 ROWS_BEFORE_COMPILING = 100_000
+# A batch with fewer cells than this is no part of a large table, however many such batches a server sees.
+SMALL_BATCH = 20_000
+MEMO_GROUPS = 200_000
 
 _STATUSES = {status: code for code, status in enumerate(get_args(Status))}
 _INVALID = Verdict("invalid")
+
+
+class _Result(NamedTuple):
+    """The part of a verdict that a table shows, which is small enough to keep for very many groups."""
+
+    outcome: Outcome | None
+    status: Status
+    rule: int | None
+    confidence: float | None
+    warnings: tuple[str, ...]
 
 
 class _Prepared:
@@ -28,6 +44,7 @@ class _Prepared:
         layout, judge = engine.layout, engine.judge
         self.rows_seen = 0
         self.index: TableIndex | None = None
+        self.memo: dict[object, _Result] = {}
         self.labels = strings(layout.target.labels)
         self.rules = strings(layout.names)
         self.statuses = strings(_STATUSES)
@@ -41,19 +58,16 @@ def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int) -> p
     An invalid row has its errors for warnings.
     """
     prepared = engine.table_cache = engine.table_cache or _Prepared(engine)
-    prepared.rows_seen += rows
+    large = rows * (len(columns) + 1) > SMALL_BATCH
+    prepared.rows_seen += rows if large else 0
     cases = Cases(engine, columns, rows)
-    if prepared.rows_seen > ROWS_BEFORE_COMPILING and rows:
+    if large and fastest(match_block, tiny=prepared.rows_seen <= ROWS_BEFORE_COMPILING) is not match_block:
         index = prepared.index = prepared.index or TableIndex(engine.layout.index)
         matches = index.match(cases)
     else:
         matches = _match_one_by_one(engine, cases)
 
-    new = [(dimension, flags[matches.samples].tolist()) for dimension, flags in cases.new.items()]
-    verdicts = [
-        engine.judge.settle(point, tuple([dimension for dimension, flags in new if flags[group]]))
-        for group, point in enumerate(cases.points(matches.samples))
-    ]
+    verdicts = _settle(engine, prepared, cases, matches)
     # Each row's entry in a list of results: the boxes', the groups', invalid and, last so that -1 finds it, no rule.
     boxes = len(engine.layout.boxes)
     entries = matches.first
@@ -92,7 +106,27 @@ def _match_one_by_one(engine: Engine, cases: Cases) -> Matches:
     return Matches(first, doubtful, np.arange(len(doubtful)), doubtful)
 
 
-def _fields(engine: Engine, verdicts: Sequence[Verdict]) -> list[NDArray[Any]]:
+def _settle(engine: Engine, prepared: _Prepared, cases: Cases, matches: Matches) -> list[_Result]:
+    """A result for each group."""
+    new: list[tuple[int, ...]] = [()] * len(matches.samples)
+    for dimension, flags in cases.new.items():
+        for group in np.flatnonzero(flags[matches.samples]).tolist():
+            new[group] += (dimension,)
+    if len(prepared.memo) > MEMO_GROUPS:
+        prepared.memo = {}
+    memo = prepared.memo if matches.prints else {}
+    keys = list(zip(matches.prints or range(len(new)), new, strict=True))
+    unseen = [group for group, key in enumerate(keys) if key not in memo]
+    for group, point in zip(unseen, cases.points(matches.samples[unseen]), strict=True):
+        memo[keys[group]] = _result(engine.judge.settle(point, new[group]))
+    return [memo[key] for key in keys]
+
+
+def _result(verdict: Verdict) -> _Result:
+    return _Result(verdict.outcome, verdict.status, verdict.rule, verdict.confidence, verdict.warnings)
+
+
+def _fields(engine: Engine, verdicts: Sequence[Verdict | _Result]) -> list[NDArray[Any]]:
     """Outcome, status, rule and confidence, with -1 or NaN for none."""
     order: Mapping[Any, int] = engine.layout.class_order
     outcomes = [verdict.outcome for verdict in verdicts]

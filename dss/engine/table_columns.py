@@ -89,7 +89,7 @@ class Cases:
 
     def valid(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """Only these may reach the judge, whose memo would pass a verdict on an impossible case on to others."""
-        return rows[self.errors.codes[rows] == 0]
+        return rows.compress(self.errors.codes[rows] == 0)
 
     def points(self, rows: NDArray[np.intp]) -> Iterator[Point]:
         step = _CELLS_AT_ONCE // (self._width + 1) + 1

@@ -21,12 +21,16 @@ _CHUNK = 16_384
 
 
 class Matches(NamedTuple):
-    """`first` is a box for each row, or -1. Each of the `doubtful` rows has a group, and each group a sample row."""
+    """`first` is a box for each row, or -1. Each of the `doubtful` rows has a group, and each group a sample row.
+
+    Where there are `prints`, a group has the same one in every batch.
+    """
 
     first: NDArray[np.intp]
     doubtful: NDArray[np.intp]
     groups: NDArray[np.intp]
     samples: NDArray[np.intp]
+    prints: list[bytes] | None = None
 
 
 class _Block:
@@ -95,7 +99,8 @@ class TableIndex:
             list((pool.map if len(starts) > 1 else map)(match_chunk, starts))
         unsure = cases.valid(np.flatnonzero(doubtful))
         keys = np.column_stack([prints[unsure].view(np.uint8), *(flags[unsure] for flags in new.values())])
-        return Matches(first, unsure, *_group(keys, unsure))
+        groups, samples = _group(keys, unsure)
+        return Matches(first, unsure, groups, samples, prints[samples].view("V16").ravel().tolist())
 
 
 def _group(keys: NDArray[np.uint8], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

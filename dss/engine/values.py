@@ -71,10 +71,13 @@ class ValueReader:
             number = float(raw)
         except TypeError:
             raise self.wrong_type(raw) from None
-        except (OverflowError, ValueError):
+        except OverflowError:
             number = math.inf
+        except ValueError:
+            number = math.nan
         if not math.isfinite(number):
-            raise BadValue("not-finite", f"{self.name} cannot be {described(raw)}; if it is unknown, leave it out")
+            what = "NaN" if math.isnan(number) else "infinite or beyond 1.8e308"
+            raise BadValue("not-finite", f"{self.name} cannot be {what} (if it is unknown, leave it out)")
         return number
 
     def _number(self, raw: Any) -> Reading:
@@ -176,7 +179,7 @@ def _plain(raw: Any) -> Any:
         return clean(raw) or None
     if type(raw).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
-    if getattr(raw, "shape", None) == () and hasattr(raw, "dtype"):
+    if getattr(raw, "shape", None) == () and hasattr(getattr(raw, "dtype", None), "kind"):
         if raw.dtype.kind == "M":
             return None if str(raw) == "NaT" else str(raw)
         if raw.dtype.kind in "biuf":

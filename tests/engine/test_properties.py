@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from dss.engine import index, possible, table
+from dss.engine import index, possible
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
 from dss.rules import conditions
@@ -106,11 +106,10 @@ def test_an_answer_does_not_depend_on_what_was_asked_before(seed):
         assert [engine.decide(case) for case in cases] == [Engine(ruleset).decide(case) for case in cases]
 
 
-@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.usefixtures("_compiled_or_not")
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_table_agrees_with_one_case_at_a_time(seed, compiled, monkeypatch):
+def test_a_table_agrees_with_one_case_at_a_time(seed, monkeypatch):
     monkeypatch.setattr(index, "BLOCK", [2048, 3][seed % 2])
-    monkeypatch.setattr(table, "ROWS_BEFORE_COMPILING", 0 if compiled else 10**9)
     for ruleset, cases in trials(seed, rulesets=40, cases=80):
         names = [declared.name for declared in ruleset.inputs]
         for name, wrong in {"x": float("inf"), "r": 1.5, "n": 0.5, "shut": "z", "ajar": " P ", "town": " "}.items():
