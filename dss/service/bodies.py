@@ -17,6 +17,9 @@ _MAX_NESTING = 32
 
 def read_body(request: Request, limit: int) -> bytes:
     environ = request.environ
+    if environ.get("CONTENT_TYPE", "").startswith("multipart/"):
+        hint = "Send the file itself as the body, as `curl --data-binary @FILE` does."
+        raise Refusal(415, "multipart", "the body is a form with parts", hint)
     declared = environ.get("CONTENT_LENGTH", "")
     length = int(declared) if declared.isdecimal() else None
     if length is not None and length > limit:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from dss.api import Rules
 from dss.errors import DssError, Problem
@@ -59,7 +58,7 @@ class Catalog:
         self._settled: Reading | None = None
         self._retry_at = 0.0
         self._loading_old = threading.Lock()
-        self._old = lru_cache(_OLD_VERSIONS_KEPT)(self._load)
+        self._old: dict[tuple[str, str], Rules] = {}
 
     def start(self) -> None:
         """Without its database, a service starts only if it has used that database before."""
@@ -114,9 +113,14 @@ class Catalog:
         live = self.snapshot.live.get(name)
         if live and live.version == version:
             return live
-        with self._loading_old, suppress(KeyError):
-            return self._old(name, version)
-        return None
+        rules = self._old.get((name, version))
+        if rules is None and (text := self.history.text(name, version)) is not None:
+            # Requests that ask together share one parse.
+            with self._loading_old:
+                rules = self._old[name, version] = self._old.get((name, version)) or prepare(name, text)
+                if len(self._old) > _OLD_VERSIONS_KEPT:
+                    del self._old[next(iter(self._old))]
+        return rules
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -181,7 +185,7 @@ class Catalog:
     def _load(self, name: str, version: str) -> Rules:
         text = self.history.text(name, version)
         if text is None:
-            raise KeyError(version)
+            raise DssError(Problem("database", f"the text of version {version} is missing from the database"))
         return prepare(name, text)
 
     def _note_outage(self, outage: Problem) -> None:

@@ -105,7 +105,9 @@ class Folder:
         if self.file:
             self.path.stat()
             return {clean(self.file.stem): self.file}
-        paths = {clean(path.stem): path for path in sorted(self.path.iterdir()) if path.suffix == SUFFIX}
+        with os.scandir(self.path) as entries:
+            files = sorted(entry.name for entry in entries if entry.name.endswith(SUFFIX))
+        paths = {clean(file.removesuffix(SUFFIX)): self.path / file for file in files}
         return {name: path for name, path in paths.items() if is_name(name)}
 
 

@@ -106,7 +106,7 @@ def _errors(operation: Operation) -> set[int]:
     if operation.path.startswith("/v1/rulesets/"):
         errors.add(404)
     if operation.body:
-        errors.add(413)
+        errors |= {413, 415}
     return errors
 
 

@@ -14,8 +14,9 @@ from dss.store.database import StoreError
 from dss.store.decisions import DecisionLog, Row
 from dss.text import fold
 
-_COMMIT_SECONDS = 15
+_COMMIT_SECONDS = 20
 _SECONDS_A_ROW = 0.001
+_PROBE_SECONDS = 0.2
 
 _fold_short = lru_cache(4096)(fold)
 
@@ -38,6 +39,9 @@ class Recorder:
 
     def record(self, rules: Rules, cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> bool:
         """Give each answer its `id`. Returns whether all of them are safely stored."""
+        if self.failure:
+            # Waiting on a database that hangs would use up the threads, and the probes would fail too.
+            return False
         _, names, folded, masked = self._inputs_of(rules)
         request = _Request([])
         for case, answer in zip(cases, answers, strict=True):
@@ -49,35 +53,41 @@ class Recorder:
             return True
         request.pending.acquire()
         self._queue.put(request)
-        request.pending.acquire(timeout=_COMMIT_SECONDS + _SECONDS_A_ROW * len(cases))
+        if not request.pending.acquire(timeout=_COMMIT_SECONDS + _SECONDS_A_ROW * len(cases)):
+            self.failure = Problem("database", "the database does not answer", "Check that it is running.")
         return request.stored
 
     def run(self) -> None:
         """Until `stop`, commit together whatever arrived during the commit before."""
         while True:
             waiting = []
-            # A replica that is not ready gets no requests, so after a failure it must find out by itself.
             with suppress(Empty):
-                waiting.append(self._queue.get(timeout=1 if self.failure else None))
+                waiting.append(self._queue.get(timeout=_PROBE_SECONDS))
             while not self._queue.empty():
                 waiting.append(self._queue.get())
             requests = [request for request in waiting if request]
-            try:
-                if requests:
-                    self._log.write([row for request in requests for row in request.rows])
-                elif not waiting:
-                    self._log.probe()
-                self.failure = None
-            except StoreError as error:
-                self.failure = error.problems[0]
-            for request in requests:
-                request.stored = self.failure is None
-                request.pending.release()
+            if requests or self.failure:
+                self._commit(requests)
             if len(requests) < len(waiting):
                 return
 
     def stop(self) -> None:
         self._queue.put(None)
+
+    def _commit(self, requests: Sequence[_Request]) -> None:
+        """With no requests, find out whether the log works again."""
+        failure = None
+        try:
+            if requests:
+                self._log.write([row for request in requests for row in request.rows])
+            else:
+                self._log.probe()
+        except StoreError as error:
+            failure = error.problems[0]
+        self.failure = failure
+        for request in requests:
+            request.stored = failure is None
+            request.pending.release()
 
     def _inputs_of(self, rules: Rules) -> tuple[str, set[str], set[str], list[str]]:
         """The version, the inputs to log, the same folded, and the inputs to mask."""

@@ -17,6 +17,7 @@ from pathlib import Path
 from dss.service.home import Home, digest, try_lock
 
 _POLL_SECONDS = 0.025
+_LONGEST_REST_SECONDS = 0.4
 
 
 class Roster:
@@ -69,9 +70,12 @@ class Roster:
         while not stop.is_set():
             rung, started = _dated(bell), time.monotonic_ns()
             if rung != heard or time.monotonic() >= due:
+                spent = time.thread_time()
                 if job() and rung != heard:
                     _date(self.me.with_suffix(f".{topic}"), started)
-                heard, due = rung, time.monotonic() + every
+                # A job that costs more, as on a folder of a thousand files, is done less often.
+                rest = min(20 * (time.thread_time() - spent), _LONGEST_REST_SECONDS)
+                heard, due = rung, time.monotonic() + max(every, rest)
             stop.wait(_POLL_SECONDS)
 
 

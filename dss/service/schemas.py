@@ -109,6 +109,7 @@ class Step(Schema):
     input = fields.String(required=True)
     value = fields.Raw(required=True, allow_none=True)
     condition = fields.String(required=True)
+    default = fields.Boolean(metadata=_about("Present if the input's DEFAULT stood in."))
 
 
 class Decision(Schema):
@@ -122,9 +123,9 @@ class Decision(Schema):
     confidence = fields.Float(required=True, allow_none=True)
     probabilities = fields.Dict(values=fields.Float(), required=True, allow_none=True)
     evidence = fields.Dict(values=fields.Float(), required=True, allow_none=True)
-    possible = fields.List(fields.Raw(), required=True)
+    possible = fields.List(fields.String(), required=True)
     needs = fields.List(fields.String(), required=True)
-    warnings = fields.List(fields.Raw(), required=True)
+    warnings = fields.List(fields.String(), required=True)
     errors = fields.List(fields.Nested(Error))
     id = fields.String(metadata=_about("Its id in the log, if the log is on."))
 

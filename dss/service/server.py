@@ -6,6 +6,7 @@ import http.client
 import logging.config
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
@@ -77,6 +78,8 @@ def run_workers(load: Callable[[], Any], address: str, port: int, workers: int, 
         log_level=LogLevels.error,
         log_dictconfig=_LOGGING,
     )
+    # Granian would take the closing of a terminal for a wish to restart the workers, and run on unseen.
+    server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
     server.serve(target_loader=load, wrap_loader=False)
 
 

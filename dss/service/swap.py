@@ -29,8 +29,10 @@ def replace(path: Path, text: str, unchanged: Unchanged, keep: Path | None) -> b
     path = path.resolve()
     draft = _draft(path)
     try:
-        write_text(draft, text)
+        # The text is never open to more people than the file was.
+        draft.touch(0o600)
         shutil.copymode(path, draft)
+        write_text(draft, text)
         if not unchanged(path):
             return False
         if not _rename(draft, path, _EXCHANGE):

@@ -13,6 +13,8 @@ from dss.errors import DssError, Problem
 from dss.store.tables import SCHEMA_REVISION, SCHEMA_TABLE
 
 _WAIT_SECONDS = 5
+# SQLite has one writer at a time, which may be logging a large batch.
+_WRITER_SECONDS = 15
 _MIGRATION_LOCK = int.from_bytes(b"dss")
 _URL_HINT = "Write it as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH."
 
@@ -137,7 +139,7 @@ def _create_engine(url: sa.URL) -> sa.Engine:
     # The pool is small, so that a database that hangs can hold only a few of the threads that decide.
     pool = {"pool_size": 4, "max_overflow": 0, "pool_timeout": _WAIT_SECONDS, "hide_parameters": True}
     if url.drivername == "sqlite":
-        engine = sa.create_engine(url, connect_args={"timeout": _WAIT_SECONDS}, **pool)
+        engine = sa.create_engine(url, connect_args={"timeout": _WRITER_SECONDS}, **pool)
         sa.event.listen(engine, "connect", _commit_to_disk)
         return engine
     patience = {"connect_timeout": str(_WAIT_SECONDS), "tcp_user_timeout": str(_WAIT_SECONDS * 2000)}

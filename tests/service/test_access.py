@@ -5,7 +5,7 @@ from dss.service import create_app
 from dss.service.routes import OPERATIONS
 from tests.service.support import ADMIN, DECIDER, InProcess
 
-PUBLIC = {"healthz", "readyz", "docs"}
+PUBLIC = {"healthz", "readyz", "docs", "index"}
 DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi"}
 READING = DECIDING | {"get_source", "list_versions"}
 

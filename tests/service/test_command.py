@@ -36,6 +36,14 @@ def test_a_made_token_is_printed_once_and_nothing_secret_is_logged(serve, file):
     assert "Lovelace" not in server.log
 
 
+@pytest.mark.parametrize(("host", "required"), [("localhost", False), ("::1", False), ("0.0.0.0", True), ("::", True)])
+def test_listening_off_loopback_requires_a_token_of_everyone(run_dss, folder, monkeypatch, host, required):
+    started = []
+    monkeypatch.setattr("dss.service.server.serve", lambda settings, *_: started.append(settings))
+    run_dss("serve", folder, "--host", host)
+    assert [settings.require_token for settings in started] == [required]
+
+
 def test_a_port_in_use_is_refused(serve, refusal):
     server = serve("--workers", 1)
     assert "it is in use" in refusal("--port", server.port)

@@ -154,5 +154,6 @@ def test_bad_batches_are_refused(start):
     assert problem(service.post(SCORE, "age,name\n" + "1,a\n" * (limits.MAX_CSV_ROWS + 1))) == (413, "too-many-rows")
     assert problem(service.post(SCORE, "height,name\n1,a\n")) == (422, "missing-column")
     assert problem(service.post(SCORE, '{"inputs": [{"age": 1, "age": 2}]}')) == (422, "duplicate-key")
+    assert problem(service.post(SCORE, "--x", {"Content-Type": "multipart/form-data"})) == (415, "multipart")
     for body in ({"inputs": [1]}, {"input": {}}, {"inputs": {}}, []):
         assert problem(service.post(SCORE, json.dumps(body))) == (422, "bad-body")

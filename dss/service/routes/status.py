@@ -70,6 +70,12 @@ def docs(call: Call) -> Reply:
     return text_reply(page, "text/html", {"Content-Security-Policy": _PAGE_POLICY})
 
 
+@routes.add("GET", "/", Access.PUBLIC, replies={"text/html": None})
+def index(call: Call) -> Reply:
+    """The same page as /docs."""
+    return docs(call)
+
+
 def _document(call: Call) -> dict[str, Any]:
     from dss.service.openapi import document
 
