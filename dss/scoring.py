@@ -1,7 +1,8 @@
 """A decision for every row of a table. The rule file's declarations say how each column is read."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ from dss.errors import DataError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.model import Input
 from dss.rules.values import Kind
-from dss.text import clean
+from dss.text import clean, printable
 
 RESULTS = ("decision", "status", "rule", "confidence", "warnings")
 _DEFAULTS = ReadOptions()
@@ -67,16 +68,21 @@ class Scorer:
             if name != result:
                 self.summary.notices.append(f'the table has its own "{result}" column, so the new one is "{name}"')
 
+    def read_inputs(self, cells: Sequence[pa.ChunkedArray]) -> dict[str, Column]:
+        """What the engine is given for a batch with these columns, by input."""
+        return {
+            declared.name: _read(declared, reader, labels, cells[reader.index])
+            for declared, reader, labels in self._inputs
+        }
+
     def __iter__(self) -> Iterator[pa.Table]:
         for batch in self._table.batches():
             if self._max_rows is not None and self.summary.rows + len(batch) > self._max_rows:
                 message = f"this table has more than {self._max_rows:,} rows"
                 raise self._table.error("too-many-rows", message, "Send it in parts, or use `dss score`.")
-            columns = {}
-            for declared, reader, labels in self._inputs:
+            for _, reader, _ in self._inputs:
                 reader.first_row = self.summary.rows
-                columns[declared.name] = _read(declared, reader, labels, batch.columns[reader.index])
-            results = score_columns(self._engine, columns, len(batch))
+            results = score_columns(self._engine, self.read_inputs(batch.columns), len(batch))
             self.summary.rows += len(batch)
             self.summary.statuses.update(
                 {n["values"]: n["counts"] for n in results["status"].value_counts().to_pylist()}
@@ -104,6 +110,8 @@ def score_table(engine: Engine, table: Any, **read_options: Any) -> pa.Table:
     """Every row of a table or file: its own columns, then decision, status, rule, confidence and warnings."""
     with scoring(engine, table, ReadOptions(**read_options)) as scorer:
         parts = list(scorer)
+    for notice in scorer.summary.notices:
+        logging.getLogger("dss").warning("%s", printable(notice))
     if not parts:
         empty = [strings([])] * (len(scorer.names) - len(RESULTS))
         return pa.Table.from_arrays([*empty, *score_columns(engine, {}, 0).columns], scorer.names)

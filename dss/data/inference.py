@@ -14,7 +14,7 @@ from dss.data.columns import ColumnReader
 from dss.data.dataset import Column
 from dss.data.dates import DAY, Dates
 from dss.data.labels import may_be_gap
-from dss.data.numbers import CODE, Numerals
+from dss.data.numbers import CODE, Numerals, may_be_numbers
 from dss.errors import DataError
 from dss.rules.values import Kind, format_ordered
 
@@ -49,10 +49,12 @@ def _infer(reader: ColumnReader, cells: pa.ChunkedArray) -> Column:
     if column := reader.quick_instants(cells) or reader.quick_numbers(cells, codes=True):
         return column
     distinct = reader.distinct(cells)
-    if not contains(distinct.texts, b"0123456789"):
+    digits = contains(distinct.texts, b"0123456789")
+    dated = digits and dates.may_be_dates(distinct)
+    if not (dated or (digits and may_be_numbers(distinct))):
         return reader.labels(distinct)
     filled = distinct.counts * ~distinct.gap_words()
-    if dates.may_be_dates(distinct):
+    if dated:
         found = Dates.of(distinct)
         if filled[found.dated].sum() * 2 > filled.sum():
             return reader.instants(found)

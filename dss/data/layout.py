@@ -90,7 +90,9 @@ def _top(rows: Sequence[Sequence[str]], filled: Sequence[int], expected: frozens
     fullest = max(filled[i] for i in used if len(rows[i]) == width)
     for i in used[:-1]:
         cells = [cell.strip() for cell in rows[i] if cell.strip()]
-        remark = cells[0].startswith(("#", "//")) and len(rows[i]) != width
+        remark = cells[0].startswith(("#", "//")) and (
+            len(rows[i]) != width or _names_over_figures(rows[i + 1 : i + 3])
+        )
         # A header may leave a name blank, but not most of them.
         sparse = len(cells) * 2 <= fullest and not (fullest == 2 == width and not rows[i][0].strip())
         set_apart = len(cells) < fullest and not filled[i + 1] and len(cells) <= 2
@@ -99,6 +101,10 @@ def _top(rows: Sequence[Sequence[str]], filled: Sequence[int], expected: frozens
         if _FIGURE.fullmatch(cells[0]) and len(rows[i]) == width and filled[i + 1]:
             return i
     return used[-1] if filled[used[-1]] > filled[used[0]] else used[0]
+
+
+def _names_over_figures(rows: Sequence[Sequence[str]]) -> bool:
+    return [any(_FIGURE.fullmatch(cell.strip()) for cell in row) for row in rows] == [False, True]
 
 
 def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], source: Source) -> bool:
@@ -119,11 +125,10 @@ def _is_header(first: Sequence[str], body: Sequence[Sequence[str]], source: Sour
             like_data += 1
         elif len(set(cells)) * 3 <= len(cells):
             like_name += 1
-    if _are_steps(names):
+    figures = any(map(_FIGURE.fullmatch, names))
+    if not like_data or _are_steps(names) or (like_data * 2 <= like_name and not figures):
         return True
-    if like_data * 2 <= like_name or not like_data:
-        return True
-    if like_data > like_name * 2 and (like_data > 1 or any(map(_FIGURE.fullmatch, names))):
+    if like_data > like_name * 2 and (like_data > 1 or figures):
         return False
     raise source.error(
         "ambiguous-header",

@@ -28,11 +28,13 @@ _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|VND|SEK|NOK|D
 # A unit that touches its number must be a known one: 3G, 2B and 1st are labels.
 _UNIT = r"%|‰|°[CF]?|[kmµ]?g|lbs?|oz|[kcm]?m[²³23]?|mi|ft|in|[mc]?[lL]|m?s|min|h|hrs?|yrs?|[kKMGT]B|k?Wh?|km/h|mph"
 _SPACE = r"[\s\p{Zs}]"
+# Near enough to \pL, which takes milliseconds to compile for each column.
+_LETTERS = r"A-Za-z°µ\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}"
 _MINUS = "[-−–]"
 _NUMBER = (
     rf"^(?P<open>\(?)(?P<sign>\+|{_MINUS}|)(?:(?P<before>{_CURRENCY}){_SPACE}*(?P<inner>{_MINUS}?))?"
     r"(?P<digits>[.,]?\d(?:[\d.,'’\p{Zs}]*\d)?\.?)(?P<power>(?:[eE][-+]?\d+)?)(?P<after>-?)"
-    rf"(?:{_SPACE}*(?P<unit>{_CURRENCY}|{_UNIT})|{_SPACE}+(?P<word>[\pL°][\pL\pM/²³]*\.?))?(?P<close>\)?)$"
+    rf"(?:{_SPACE}*(?P<unit>{_CURRENCY}|{_UNIT})|{_SPACE}+(?P<word>[{_LETTERS}][{_LETTERS}/²³]*\.?))?(?P<close>\)?)$"
 )
 _GROUPED = r"\d*|[1-9]\d{0,2}(?:(?:G\d{3})+|(?:['’\p{Zs}]\d{3})+|(?:G\d\d)+G\d{3})"
 _VALID = {
@@ -66,7 +68,7 @@ class Numerals:
         sound &= matches(parts["sign"], "^.?$")
         valid = {mark: sound & matches(parts["digits"], pattern) for mark, pattern in _VALID.items()}
         # 1 year and 2 years share a unit.
-        units = pc.replace_substring_regex(_join(parts["before"], parts["unit"], parts["word"]), r"(\pL\pL)s$", r"\1")
+        units = pc.replace_substring_regex(_join(parts["before"], parts["unit"], parts["word"]), r"([a-z]{2})s$", r"\1")
         return cls(cells, parts, valid, Distinct.of(pa.chunked_array([units]), [""]))
 
     @property
@@ -104,6 +106,11 @@ class Numerals:
 
     def _zero(self) -> NDArray[np.bool_]:
         return matches(self.parts["digits"], "^0$")
+
+
+def may_be_numbers(cells: Distinct) -> bool:
+    """A look at how the cells start, which spares most columns of labels the full reading."""
+    return bool(matches(cells.texts, rf"^\W*(?:{_CURRENCY})?\W*[0-9０-９]").any())
 
 
 @dataclass(frozen=True)

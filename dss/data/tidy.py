@@ -51,13 +51,14 @@ class Tidier:
                     keep = from_numpy(~np.isin(np.arange(len(batch)), rows))
                     columns = [column.filter(keep) for column in columns]
                     skipped += (start + rows).tolist()
+                    # Another pass may have got further.
+                    self._skipped = max(self._skipped, skipped, key=len)
             start += len(batch)
             if held and len(Batch(columns)) < _FEW_ROWS:
                 columns = [joined(pair) for pair in zip(held.columns, columns, strict=True)]
             elif held:
                 yield held
             held = Batch(columns)
-        self._skipped = skipped
         self.notices = [f"skipped {counted(len(skipped), 'row')}, empty or repeating the header"] if skipped else []
         if held and (word := _totals_word(held)):
             self.notices.append(f'skipped the last row, which holds totals ("{word}")')

@@ -38,6 +38,7 @@ SAVINGS = {
     "title": "Sales, by product\n\n" + CLEAN,
     "padded title": "Sales,,\nMarch,,\n,,\n" + CLEAN,
     "remark": "# exported today\n" + CLEAN,
+    "remark with commas": "# by Ann, Monday, noon\n" + CLEAN,
     "units": f"{HEADER}\n,(EUR),\n{BODY}",
     "rule": f"{HEADER}\n---,---,---\n{BODY}",
     "empty rows": CLEAN.replace("no\n", "no\n,,\n\n  \n"),
@@ -121,6 +122,10 @@ def test_a_first_row_that_could_be_either_is_refused():
     assert read(text, header=False).rows == 3
 
 
+def test_a_first_row_with_rare_labels_is_not_taken_for_a_header():
+    assert refusal(read, "7,rare,odd\n" + "1,a,x\n2,a,x\n" * 3).code == "ambiguous-header"
+
+
 def test_a_case_called_total_is_kept():
     assert read("brand,litres,pumps\nShell,40,3\nEsso,35,4\nTotal,38,2\n").rows == 3
     assert read("loss,paid,fraud\npart,40,no\npart,35,no\ntotal,75,yes\n").rows == 3
@@ -129,6 +134,11 @@ def test_a_case_called_total_is_kept():
 def test_one_column_keeps_its_gaps_spaces_and_decimal_commas():
     assert cells("van type\nsmall van\n\nbig van\n\n") == {"van type": ["small van", None, "big van"]}
     assert cells("weight\n1,5\n2,25\n") == {"weight": [1.5, 2.25]}
+
+
+def test_aligned_columns_may_hold_spaces():
+    assert cells("sky         play\nlight rain  yes\nsun         no\n", "t.txt")["sky"] == ["light rain", "sun"]
+    assert cells("a b c\n1 2 x\n3 4 y\n")["b"] == [2, 4]
 
 
 def test_names_are_unique_and_never_blank():

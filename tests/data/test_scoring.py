@@ -103,6 +103,11 @@ def test_a_skipped_row_is_reported():
     assert (len(rows), len(summary.notices)) == (2, 2)
 
 
+def test_python_callers_hear_of_a_skipped_row(caplog):
+    assert len(dss.parse(RULES).score(b"k,weight\na,1\n,\n")) == 1
+    assert "skipped 1 row" in caplog.text
+
+
 def test_the_row_limit():
     assert scored("weight\n1\n2\n", max_rows=2)[1].rows == 2
     assert refusal(scored, "weight\n1\n2\n3\n", max_rows=2).code == "too-many-rows"

@@ -10,30 +10,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from dss.plugin.loaders import SEPARATORS, Batch, ReadOptions, Source, Table, contains, find_layout
+from dss_plugins.loaders.dialect import Dialect, find_dialect
 
 _HEAD_ROWS, _HEAD_BYTES = 100, 1 << 20
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """`padded` says that spaces follow the separator, even before a quote."""
-
-    delimiter: str
-    quote: str = '"'
-    escape: str | None = None
-    padded: bool = False
-
-    def parse(self, lines: Iterator[str], *, strict: bool = False) -> Iterator[list[str]]:
-        if self.delimiter == " ":
-            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            quotechar=self.quote,
-            escapechar=self.escape,
-            skipinitialspace=self.padded,
-            strict=strict,
-        )
 
 
 @dataclass(frozen=True)
@@ -48,9 +27,9 @@ class Record:
 
 def read(source: Source, options: ReadOptions) -> Table:
     text = source.as_utf8(options.encoding)
-    hint = re.match(rb'"?sep=([^\r\n"])"?[,;\t]*(\r\n?|\n)', text.head(1000), re.IGNORECASE)
+    hint = re.match(rb'"?sep=([\t !#-~])"?[,;\t]*(\r\n?|\n)', text.head(1000), re.IGNORECASE)
     start = hint.end() if hint else 0
-    dialect = _dialect(text.after(start), options.delimiter or (hint[1].decode() if hint else None))
+    dialect = find_dialect(text.after(start), options.delimiter or (hint[1].decode() if hint else None))
     head = []
     for record in islice(_records(text, dialect, start), _HEAD_ROWS):
         head.append(record)
@@ -66,39 +45,6 @@ def read(source: Source, options: ReadOptions) -> Table:
     }
     point = dialect.delimiter not in ";\t"
     return Table(layout.fields, body.batches, body.line_of, details, layout.notices, decimal_point=point, handmade=True)
-
-
-def _dialect(text: Source, delimiter: str | None) -> Dialect:
-    head = text.head().decode(errors="ignore")
-    lines = [line for line in re.split(r"\r\n?|\n", head)[:_HEAD_ROWS] if line.strip()]
-    sample = "\n".join(lines[:-1] if len(head) > 60_000 and len(lines) > 1 else lines)
-    unquoted = re.sub(r'"[^"]*"', "q", sample).split("\n")
-    # A separator is on most lines. Only where that leaves a choice is the slow detector worth importing.
-    marks = (
-        [delimiter] if delimiter else [m for m in ",;\t|" if sum(m in line for line in unquoted) * 2 > len(unquoted)]
-    )
-    if len(marks) > 1:
-        marks = [mark for mark in marks if all(mark in line for line in unquoted)] or marks
-    if marks == [","] and not delimiter and "," not in unquoted[0] and all(map(_is_decimal, unquoted[1:])):
-        marks = [" " if all(" " in line.strip() for line in unquoted) else ";"]
-    if not marks:
-        widths = [len(line.split()) for line in unquoted]
-        spaced = widths.count(widths[-1]) * 2 > len(widths) and widths[-1] > 1 and text.suffix != ".csv"
-        marks = [next((mark for mark in ",;\t|" if mark in unquoted[0]), " " if spaced else ",")]
-    quote, escape = '"', None
-    if len(marks) > 1 or re.search(
-        rf"(^|{re.escape(marks[0])})'.*'({re.escape(marks[0])}|$)|\\\"[^,;\t\n]", sample, re.M
-    ):
-        import clevercsv
-
-        if found := clevercsv.Detector().detect(sample, delimiters=marks):
-            marks = [found.delimiter or marks[0]]
-            quote, escape = "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
-    return Dialect(marks[0], quote, escape, padded=marks[0] == " " or f"{marks[0]} {quote}" in sample)
-
-
-def _is_decimal(line: str) -> bool:
-    return not re.search(r"(?<!\d),|,(?!\d)|,\d+,", line)
 
 
 def _records(text: Source, dialect: Dialect, start: int) -> Iterator[Record]:
@@ -176,7 +122,7 @@ class _Body:
     def _needs_care(self, block: bytes) -> bool:
         """Arrow knows nothing of padding or runs of spaces, and drops the blank lines that are one column's gaps."""
         spaced = self.dialect.delimiter == " "
-        if self.dialect.padded and not spaced:
+        if self.dialect.aligned or (self.dialect.padded and not spaced):
             return True
         marks = [b"  ", b"\t", b" \n", b" \r", b"\n ", b"\r "] if spaced else []
         if self.width == 1:
