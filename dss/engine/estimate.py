@@ -33,8 +33,6 @@ def estimate(layout: Layout, candidates: list[int], possible: list[int], unknown
     weights = {rule: weight / total for rule, weight in weights.items()}
     outcomes = set(map(layout.outcomes.__getitem__, possible))
     if not layout.target.labels:
-        if not any(weight_of(layout.evidence[rule] or {}) for rule in weights):
-            return None
         mean = sum(weight * cast(float, layout.outcomes[rule]) for rule, weight in weights.items())
         # Rounding must not carry the mean of equal outcomes away from them.
         numbers = cast(set[float], outcomes)
@@ -50,11 +48,11 @@ def _by_splits(
     layout: Layout, candidates: list[int], unknown: tuple[int, ...]
 ) -> tuple[dict[int, float], dict[str, float]]:
     """Counts each leaf that the case reaches, even one that a policy overrides: its past cases still happened."""
-    leaves, rule_of = layout.splits.leaves, layout.rule_of
+    leaves, rule_of, evidence = layout.splits.leaves, layout.rule_of, layout.evidence
     weights: dict[int, float] = {}
     chances: dict[str, float] = {}
     for box in candidates:
-        if box in leaves:
+        if box in leaves and evidence[rule_of[box]] is not None:
             shares, proportions = leaves[box]
             weight = 1.0
             for dimension in unknown:

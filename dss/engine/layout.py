@@ -37,14 +37,20 @@ class Layout:
 
     @cached_property
     def splits(self) -> Splits:
-        evidence = {
-            box: fresh
-            for box, rule in enumerate(self.rule_of)
-            if (fresh := self.evidence[rule]) is not None and not self.rules[rule].otherwise
-        }
-        if len({self.rule_of[box] for box in evidence}) < len(evidence):
+        """The tree of all the rules or, failing that, of the learned ones. A policy in it has no weight.
+
+        An edited outcome, or a decision table typed by hand, so keeps the proof that the rules do not overlap.
+        """
+        every = [box for box, rule in enumerate(self.rule_of) if not self.rules[rule].otherwise]
+        learned = [box for box in every if self.evidence[self.rule_of[box]] is not None]
+        splits = self._tree_of(every)
+        return self._tree_of(learned) if splits is NO_TREE and learned != every else splits
+
+    def _tree_of(self, boxes: list[int]) -> Splits:
+        if len({self.rule_of[box] for box in boxes}) < len(boxes):
             return NO_TREE
-        return rebuild({box: self.boxes[box] for box in evidence}, evidence, self.space.whole)
+        evidence = {box: self.evidence[self.rule_of[box]] or {} for box in boxes}
+        return rebuild({box: self.boxes[box] for box in boxes}, evidence, self.space.whole)
 
     def tests(self, rule: int, dimensions: tuple[int, ...]) -> bool:
         return not {self.inputs[d] for d in dimensions}.isdisjoint(tested_inputs(self.rules[rule].condition))

@@ -7,7 +7,7 @@ from dss.rules.model import Outcome
 
 
 def needed(layout: Layout, verdict: Verdict) -> list[int]:
-    """Dimensions, the most useful first. Once they are all known, the case is decided or has no rule.
+    """Dimensions, the most useful first. No unknown that is left out can change the outcome.
 
     An input is the more useful the more possible policies test it, and then the more of the estimate rests on it.
     """

@@ -88,7 +88,6 @@ class Cases:
             self.places[dimension] = placed(default.place, values if lookup is None else lookup)
 
     def valid(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Only these may reach the judge, whose memo would pass a verdict on an impossible case on to others."""
         return rows.compress(self.errors.codes[rows] == 0)
 
     def points(self, rows: NDArray[np.intp]) -> Iterator[Point]:

@@ -63,7 +63,10 @@ class Judge:
         return verdict
 
     def settle(self, point: Point, new: tuple[int, ...] = ()) -> Verdict:
-        """`new` lists, in order, the dimensions that are unknown because their label is new."""
+        """`new` lists, in order, the dimensions that are unknown because their label is new.
+
+        The known values must be valid: the memo would pass the verdict on an impossible case on to real ones.
+        """
         layout = self._layout
         masks = layout.index.admitting(point)
         first = layout.index.lowest(masks)
@@ -143,8 +146,9 @@ def _support(verdict: Verdict, evidence: Evidence | None, chances: dict[str, flo
     verdict.evidence, verdict.chances = evidence, chances
     if chances and evidence and (total := weight_of(evidence)):
         outcome = cast(str, verdict.outcome)
-        alone = verdict.rule is not None and not isinstance(evidence, Spread)
-        weight = cast(dict[str, float], evidence).get(outcome, 0.0) if alone else chances.get(outcome, 0.0) * total
+        # An estimate has no count of its own, so it takes its chance of all the weight.
+        counted = verdict.rule is not None and not isinstance(evidence, Spread)
+        weight = cast(dict[str, float], evidence).get(outcome, 0.0) if counted else chances.get(outcome, 0.0) * total
         verdict.confidence = (weight + 1) / (total + 2)
 
 

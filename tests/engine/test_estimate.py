@@ -212,3 +212,10 @@ def test_a_very_deep_tree_needs_neither_recursion_nor_a_search(monkeypatch):
     decision = Engine(rules_of(tree)[0]).decide({})
     assert (decision.status, len(decision.possible), decision.warnings) == ("estimated", 1201, [])
     assert decision.probabilities["c0"] == pytest.approx(601 / 1201)
+
+
+def test_a_tree_whose_evidence_is_all_stale_still_needs_no_search(monkeypatch):
+    monkeypatch.setattr(possible, "_Search", None)
+    ruleset, _ = rules_of(LOPSIDED)
+    decision = Engine(replace(ruleset, rules=tuple(replace(rule, tag=None) for rule in ruleset.rules))).decide({})
+    assert (decision.status, len(decision.possible)) == ("undetermined", 5)
