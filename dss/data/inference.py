@@ -129,11 +129,11 @@ def _without_label(column: Column, label: str) -> Column:
 
 def as_classes(column: Column) -> Column:
     """A target of a few whole numbers as labels, in order of first appearance. Any other stays as it is."""
-    if len(np.unique(column.values[:1000])) > 3 * _FEW + 1:
+    if len(np.unique(column.values[:1000])) > 2 * _FEW + 1:
         return column
     gaps = column.missing()
     coded = from_numpy(column.values + 0.0, gaps).dictionary_encode()
     numbers = coded.dictionary.to_pylist()
-    if len(numbers) > max(_FEW, min(3 * _FEW, (~gaps).sum() // 5)) or any(number % 1 for number in numbers):
+    if len(numbers) > max(_FEW, min(2 * _FEW, (~gaps).sum() // 5)) or any(number % 1 for number in numbers):
         return column
     return Column(column.name, Kind.LABELS, to_numpy(coded.indices, np.int32, -1), tuple(map(format_ordered, numbers)))
