@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from dss.cli.output import json_option, report_error, show, show_json
+from dss.cli.output import json_option, show, show_json
 from dss.errors import DssError, Problem
+from dss.text import printable
 
 
 @click.command()
@@ -39,9 +40,8 @@ def fmt(ctx: click.Context, files: tuple[str, ...], check: bool, as_json: bool) 
             show(f"{'would reformat' if check else 'reformatted'} {file}")
     if as_json:
         show_json({"files": results, "errors": [problem.to_dict() for problem in problems]})
-        ctx.meta.clear()
-    if problems:
-        report_error(DssError(*problems))
+    for problem in problems:
+        click.echo(printable(f"error: {problem}"), err=True)
     if problems or (check and any(result["changed"] for result in results)):
         ctx.exit(1)
 

@@ -4,7 +4,7 @@ from dss.rules.comments import Comments, Place
 from dss.rules.mistakes import Mistake
 from dss.rules.model import Rule, RuleSet, RuleTest, Statement
 from dss.rules.sketch import infer_inputs, infer_target
-from dss.rules.spelling import read_text
+from dss.rules.spelling import read_prose
 from dss.rules.syntax import FrameSyntax, InputSyntax, RuleSyntax, StatementSyntax, TargetSyntax, TestSyntax, Token
 from dss.rules.typecheck import Checker
 
@@ -29,8 +29,6 @@ class Assembly:
 
     def add(self, syntax: StatementSyntax, end: int, following: int) -> None:
         keyword = syntax.keyword
-        if self._end is not None:
-            raise _misplaced(keyword, "only comments may follow END", "Move END to the bottom of the file.")
         place = self._comments.place(keyword.start, end, following)
         if not self._reached and keyword.type != "RULESET":
             self._header = _split_heading(place)
@@ -79,10 +77,10 @@ class Assembly:
         if syntax.title is not None:
             if self._reached:
                 raise _misplaced(syntax.keyword, "RULESET must come first, and only once", "Move or remove this one.")
-            self._title = read_text(syntax.title.text, syntax.title.start)
+            self._title = read_prose(syntax.title.text, syntax.title.start)
             self._header = place
         elif self._title is None:
-            hint = 'Begin the file with RULESET "a title" and its declarations, or remove END.'
+            hint = 'Begin the file with RULESET "a title", or remove END: a rule needs none of its own.'
             raise _misplaced(syntax.keyword, "the file has an END but no RULESET, so its top may be lost", hint)
         else:
             self._end = place

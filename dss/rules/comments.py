@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
+from dss.rules.limits import MAX_COMMENTS
 from dss.rules.mistakes import LineCounter, Mistake
 from dss.rules.model import Remark, Span
 from dss.rules.syntax import Token
@@ -47,7 +48,7 @@ def words(lexemes: Iterable[str]) -> Iterator[bool]:
 
 
 def tidy(comment: str) -> str:
-    return unicodedata.normalize("NFC", printable(comment.rstrip()))
+    return unicodedata.normalize("NFC", printable(comment.replace("\xa0", " ").rstrip()))
 
 
 class Comments:
@@ -58,9 +59,13 @@ class Comments:
         self._scan = scan
         self._lines = LineCounter(text)
         self._pending: deque[_Comment] = deque()
+        self._count = 0
 
     def add(self, lexeme: str, start: int) -> None:
-        body = lexeme[1:].removeprefix(" ").rstrip()
+        self._count += 1
+        if self._count > MAX_COMMENTS:
+            raise Mistake(start, "limit", f"the file has more than {MAX_COMMENTS:,} comments", "Remove some.")
+        body = lexeme[1:].replace("\xa0", " ").removeprefix(" ").rstrip()
         if not body.isprintable() and (separator := re.search("[\v\f\x85\u2028\u2029]", lexeme)):
             # Some editors break the line there, and would show the rest of the comment as a rule.
             message = f"this comment holds U+{ord(separator[0]):04X}, which ends a line only in some editors"
@@ -87,7 +92,7 @@ class Comments:
         return Place(comments=tuple(comment.text for comment in taken), gaps=gaps)
 
     def _remarks(self, start: int, end: int, following: int) -> tuple[Remark, ...]:
-        taken = []
+        taken: list[_Comment] = []
         reach = end
         while self._pending:
             comment = self._pending[0]

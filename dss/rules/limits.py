@@ -4,6 +4,7 @@ MAX_BYTES = 128 * 2**20
 MAX_RULES = 500_000
 MAX_INPUTS = 100_000
 MAX_TESTS = 100_000
+MAX_COMMENTS = 1_000_000
 # Of one list: the labels of a set, the operands of an AND, the classes of one rule's evidence.
 MAX_ITEMS = 1_000_000
 # Of NOT, AND and OR inside one another. Code that walks a condition may recurse this deep.

@@ -38,7 +38,9 @@ class LineCounter:
 def refusal(mistakes: Iterable[Mistake], text: str, source: str | None) -> RuleFileError:
     lines = LineCounter(text)
     problems = []
-    for mistake in sorted(mistakes, key=lambda mistake: mistake.offset):
+    # In a sketch, one token both declares a name and uses it, and its fault is found twice.
+    distinct = {(mistake.offset, mistake.message): mistake for mistake in mistakes}
+    for _, mistake in sorted(distinct.items()):
         line = lines.line_at(mistake.offset)
         start = lines.line_start
         column = mistake.offset - start + 1

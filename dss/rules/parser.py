@@ -15,6 +15,8 @@ from typing import Any
 import lark
 import platformdirs
 
+from dss.errors import DssError
+from dss.files import replacing
 from dss.rules.assembly import Assembly
 from dss.rules.comments import Comments
 from dss.rules.limits import MAX_INPUTS, MAX_NESTING, MAX_RULES, MAX_TESTS
@@ -22,7 +24,7 @@ from dss.rules.mistakes import Mistake, refusal
 from dss.rules.model import RuleSet
 from dss.rules.source import normalise_source
 from dss.rules.spelling import KEYWORDS
-from dss.rules.syntax import Reductions, Token, too_deep
+from dss.rules.syntax import Reductions, Token, after_end, too_deep
 
 _GRAMMAR = ("dss_grammar", "rules.lark")
 _OPENERS = frozenset({"RULESET", "INPUT", "DECIDE", "RULE", "IF", "ELSE", "TEST", "END"})
@@ -48,13 +50,13 @@ def parse_ruleset(text: str, source: str | None = None) -> RuleSet:
 
 
 class _Language:
-    """Lark's parser, and a scanner made of the grammar's terminals that is several times as fast as Lark's lexer."""
+    """Lark's parser, and a scanner made of the grammar's terminals that does far less for each than Lark's lexer."""
 
     def __init__(self) -> None:
         self.parser = _load_parser()
         self.patterns = {terminal.name: terminal.pattern.to_regexp() for terminal in self.parser.terminals}
         del self.patterns["SPACE"]
-        # Keywords are scanned as names. The order puts `...` before `..`, and the common before the rare.
+        # Keywords are scanned as names. The longest pattern goes first, so that `...` is not read as `..`.
         names = sorted(self.patterns.keys() - KEYWORDS, key=lambda name: (-len(self.patterns[name]), name))
         choices = "|".join(f"(?P<{name}>{self.patterns[name]})" for name in names)
         self.lexemes = re.compile(rf"\s*+(?:{choices}|(?P<STRAY>.)|\Z)").finditer
@@ -81,6 +83,7 @@ def _read(text: str, language: _Language, comments: Comments, assembly: Assembly
     parser = language.parser.parse_interactive("")
     state = parser.parser_state
     feed: Any = state.feed_token
+    # The types of the lexemes seen so far that need nothing but to be fed.
     types: dict[str, str] = {}
     token = last = Token("$END", "", 0)
     opened = 0
@@ -107,6 +110,8 @@ def _read(text: str, language: _Language, comments: Comments, assembly: Assembly
                     raise too_deep(token.start)
             elif finished := state.value_stack[0]:
                 assembly.add(finished.pop(), last.end, token.start)
+                if last.type == "END":
+                    raise after_end(token.start)
                 opened = token.start
         last, token = token, Token("$END", "", token.end)
         for statement in feed(token, True):
@@ -115,7 +120,7 @@ def _read(text: str, language: _Language, comments: Comments, assembly: Assembly
         from dss.rules.syntax_errors import explain
 
         before = language.scan(text, opened, token.start)
-        raise explain(text, token, before, parser.accepts()) from None
+        raise explain(text, token, before, parser.accepts()) from None  # type: ignore[no-untyped-call]
 
 
 def _check_counts(text: str, language: _Language) -> None:
@@ -139,19 +144,23 @@ def _check_counts(text: str, language: _Language) -> None:
 
 
 def _load_parser() -> lark.Lark:
-    def load(tables: Path | None) -> lark.Lark:
-        options = {"parser": "lalr", "lexer": "basic", "keep_all_tokens": True, "maybe_placeholders": False}
-        cached = os.fspath(tables) if tables else False
-        return lark.Lark.open_from_package(*_GRAMMAR, transformer=Reductions(), cache=cached, **options)  # type: ignore[arg-type]
-
+    """Lark's own `cache` option is no use here: it writes in place, where another process could read half a file."""
     tables = _tables_file()
-    if tables is None or tables.exists():
-        return load(tables)
-    # Lark writes its cache in place, where another process could read half of it.
-    draft = tables.with_suffix(f".{os.urandom(6).hex()}.tmp")
-    parser = load(draft)
-    with suppress(OSError):
-        draft.replace(tables)
+    if tables:
+        # A damaged pickle can raise anything, and is mended by building the tables again.
+        with suppress(Exception), tables.open("rb") as saved:
+            return lark.Lark.load(saved)
+    parser = lark.Lark.open_from_package(
+        *_GRAMMAR,
+        parser="lalr",
+        lexer="basic",
+        transformer=Reductions(),
+        keep_all_tokens=True,
+        maybe_placeholders=False,
+    )
+    if tables:
+        with suppress(DssError), replacing(tables) as stream:
+            parser.save(stream)
     return parser
 
 
@@ -167,5 +176,5 @@ def _tables_file() -> Path | None:
         return None
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
         return None
-    key = repr((pkgutil.get_data(*_GRAMMAR), lark.__version__, sys.version, __file__))
+    key = repr((pkgutil.get_data(*_GRAMMAR), lark.__version__, sys.version))
     return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.pickle"

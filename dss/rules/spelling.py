@@ -19,6 +19,8 @@ KEYWORDS = frozenset(
 
 # The joiners that Persian and emoji are spelt with: the only unprintable characters that stay as they are.
 _JOINERS = "\u200c\u200d"
+# What pasting brings along unseen: no-break and zero-width spaces, and the soft hyphen.
+_HIDDEN = "[\xa0\xad\u2007\u200b\u202f\u2060\ufeff]"
 
 
 @lru_cache(maxsize=16_384)
@@ -46,7 +48,7 @@ def _escape(character: str) -> str:
     return json.dumps(character)[1:-1]
 
 
-def read_text(lexeme: str, offset: int) -> str:
+def _unquote(lexeme: str, offset: int) -> str:
     """What a word stands for, or what is between its quotes or backticks."""
     if lexeme[0] not in '"`':
         return lexeme
@@ -65,9 +67,18 @@ def read_text(lexeme: str, offset: int) -> str:
     return re.sub(r"(?:\\u[0-9a-fA-F]{4})++|\\.", unescape, body)
 
 
+def read_prose(lexeme: str, offset: int) -> str:
+    """A title or a reason. No-break spaces come with text that was pasted from a web page."""
+    return _unquote(lexeme.replace("\xa0", " "), offset)
+
+
 def read_label(lexeme: str, offset: int) -> str:
     """A name, label or text in the form in which it is stored."""
-    text = read_text(lexeme, offset)
+    if not lexeme.isprintable() and (hidden := re.search(_HIDDEN, lexeme)):
+        message = f"this holds a hidden {unicodedata.name(hidden[0]).lower()}, so it would not match what it looks like"
+        hint = f"Type the text again or, if your data has that character, write it as {_escape(hidden[0])}."
+        raise Mistake(offset + hidden.start(), "hidden-character", message, hint)
+    text = _unquote(lexeme, offset)
     try:
         return (compose(text) if "\\" in lexeme else text).strip()
     except Mistake as mistake:

@@ -9,7 +9,7 @@ from dss.rules.model import Span
 
 
 class Token:
-    """A quarter of the cost of Lark's own, whose parser reads only `type`."""
+    """Lighter than Lark's own token, of which its parser reads only `type`."""
 
     __slots__ = ("start", "text", "type")
 
@@ -103,6 +103,11 @@ Parts = list[Any]
 def too_deep(offset: int) -> Mistake:
     message = f"this condition is nested more than {MAX_NESTING} deep"
     return Mistake(offset, "limit", message, "Take out brackets and NOTs that add nothing, or split the rule.")
+
+
+def after_end(offset: int) -> Mistake:
+    hint = "END closes the whole file, and not a rule: move it to the bottom, or remove what follows it."
+    return Mistake(offset, "misplaced", "only comments may follow END", hint)
 
 
 def _extended(items: Parts, item: object, separator: Token) -> Parts:

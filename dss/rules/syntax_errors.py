@@ -5,16 +5,18 @@ import unicodedata
 from collections import deque
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from dss.rules.mistakes import Mistake, brief
 from dss.rules.spelling import KEYWORDS, format_name, format_value
-from dss.rules.syntax import Token
+from dss.rules.syntax import Token, after_end
 from dss.text import nearest
 
 _STATEMENTS = {"RULESET", "INPUT", "DECIDE", "RULE", "IF", "ELSE", "TEST", "END", "$END"}
 _COMPARISONS = {"EQUALS", "UNEQUAL", "LESS", "GREATER"}
 _CONSTANTS = {"NAME", "SCALAR", "STRING", "TRUE"}
 _TYPES = {"NUMBER", "INTEGER", "DATE", "DATETIME", "TEXT", "LBRACE"}
+_NOUNS = _TYPES - {"LBRACE"} | {"RULE", "TEST", "INPUT", "COST", "DEFAULT", "END"}
 
 # Tokens that may come next, in words. The first entry that fits takes its tokens away from the later ones.
 _GROUPS = [
@@ -36,9 +38,33 @@ _GROUPS = [
 ]
 
 _SIGNS = {
-    "===": "=", "==": "=", ":=": "=", "!==": "!=", "<>": "!=", "≠": "!=", "=<": "<=", "≤": "<=", "< =": "<=",
-    "≥": ">=", "> =": ">=", "&&": "AND", "&": "AND", "∧": "AND", "||": "OR", "|": "OR", "∨": "OR", "¬": "NOT",
-    "->": "THEN", "→": "THEN", "⇒": "THEN", "…": "...", "−": "-", "–": "-", "//": "#", "/*": "#", "--": "#",
+    "===": "=",
+    "==": "=",
+    ":=": "=",
+    "!==": "!=",
+    "<>": "!=",
+    "≠": "!=",
+    "=<": "<=",
+    "≤": "<=",
+    "< =": "<=",
+    "≥": ">=",
+    "> =": ">=",
+    "&&": "AND",
+    "&": "AND",
+    "∧": "AND",
+    "||": "OR",
+    "|": "OR",
+    "∨": "OR",
+    "¬": "NOT",
+    "->": "THEN",
+    "→": "THEN",
+    "⇒": "THEN",
+    "…": "...",
+    "−": "-",
+    "–": "-",
+    "//": "#",
+    "/*": "#",
+    "--": "#",
 }
 _TYPE_WORDS = {
     **dict.fromkeys(["int", "long"], "INTEGER"),
@@ -86,14 +112,14 @@ def explain(text: str, token: Token, before: Iterable[Token], expected: Set[str]
     left = text[max(0, token.start - _WINDOW) : token.start].rpartition("\n")[2]
     right = text[token.start : token.start + _WINDOW].partition("\n")[0]
     site = _Site(token, recent[1], recent[0], clause, left, right, expected)
-    wanted = _in_words(expected)
-    if token.type == "$END":
+    if site.last.type == "END":
+        return after_end(token.start)
+    # Before it notices the error, the parser may have closed a list of ANDs that could have gone on.
+    wanted = _in_words(expected | {"AND"} if "OR" in expected else expected)
+    if token.type == "$END" and not _lacks_target(site):
         hint = "If it was cut off, copy it again. If not, finish this statement."
         return Mistake(token.start, "syntax", f"the file ends where {wanted} should follow", hint)
-    if site.last.type == "END" and "$END" in expected:
-        if site.left.strip().upper() != "END" or not _follows_a_name(site):
-            return Mistake(token.start, "misplaced", "only comments may follow END", "Remove this, or put # before it.")
-    for found in (*_reserved_words(site), *_quotes(site), *_signs(site)):
+    if found := next(chain(_reserved_words(site), _quotes(site), _signs(site)), None):
         return found
     hint = next(_hints(site), None) or f"Write it as in {_SHAPES.get(clause, _RULE)}."
     return Mistake(token.start, "syntax", f"expected {wanted}, but found {_shown(token)}", hint)
@@ -106,6 +132,8 @@ def _first_stray(word: Token) -> Token:
 
 
 def _shown(token: Token) -> str:
+    if token.type == "$END":
+        return "the end of the file"
     if (token.type == "STRAY" and not token.text.isascii()) or (not token.text.isprintable() and len(token.text) == 1):
         return f"U+{ord(token.text):04X} {unicodedata.name(token.text, '')}".strip()
     return brief(token.text) if token.type in KEYWORDS | _CONSTANTS else f'"{brief(token.text)}"'
@@ -121,8 +149,11 @@ def _in_words(expected: Set[str]) -> str:
     return " or ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def _follows_a_name(site: _Site) -> bool:
-    return site.token.type in _COMPARISONS
+def _lacks_target(site: _Site) -> bool:
+    """As in `THEN approve` or `ELSE "refer"`."""
+    if site.last.type in ("THEN", "ELSE"):
+        return site.token.type in ("STRING", "SCALAR") and "=" not in site.right
+    return site.earlier.type in ("THEN", "ELSE") and site.token.type in _STATEMENTS | {"BECAUSE"}
 
 
 def _reserved_words(site: _Site) -> Iterator[Mistake]:
@@ -168,15 +199,28 @@ def _signs(site: _Site) -> Iterator[Mistake]:
             if site.left.endswith(typed[:read]) and site.right.startswith(typed[read:]):
                 if (typed == "!" and site.token.type != "STRAY") or (typed == "–" and site.left[-1:].isalnum()):
                     continue
-                yield Mistake(site.token.start - read, "syntax", f"{typed} is not used in rules", f"Write {meant}.")
+                yield Mistake(
+                    site.token.start - read, "syntax", f"{typed} is not used in rules", f"Write {meant} instead."
+                )
 
 
 def _hints(site: _Site) -> Iterator[str]:
     """Next steps, the likeliest first."""
+    if _lacks_target(site):
+        yield 'Name what is decided and its outcome, as in offer = "decline".'
+    if site.last.type in ("AND", "OR") and site.token.type in _COMPARISONS | {"STRING"} and not _compared(site):
+        yield 'Name the input in each condition, or write IN ("own", "rent") or 18 <= age < 65.'
+    if site.token.text in (";", ".") and "$END" in site.expected and not site.right[1:].strip():
+        yield "Take it away: a statement needs no mark at its end."
     yield from _number_hints(site)
     yield from _word_hints(site)
     yield from _spelling_hints(site)
     yield from _structure_hints(site)
+
+
+def _compared(site: _Site) -> bool:
+    """Whether the token is a name in the wrong quotes."""
+    return site.token.type == "STRING" and site.right[len(site.token.text) :].lstrip().startswith(tuple("=!<>"))
 
 
 def _number_hints(site: _Site) -> Iterator[str]:
@@ -218,15 +262,17 @@ def _spelling_hints(site: _Site) -> Iterator[str]:
         yield "Put THEN before the outcome, or AND before another condition."
     if "THEN" in site.expected and re.match(r"(`[^`]*`|\w+)\s*([<>!]|(?i:in|is|not)\b)", site.right):
         yield "Join conditions with AND or OR."
-    if re.match(r"[*/^%+]|-(\s|\d)", site.right) and last.type in ("NAME", "SCALAR", "RPAR") and site.clause == "IF":
-        if not (touching and last.type == "NAME" and site.right[0] in "-/"):
-            yield "There is no arithmetic: compare one input with a constant, and send a derived value as an input."
+    sign = re.match(r"[*/^%+]|-[\s\d]", site.right) and not (touching and site.right[0] in "-/")
+    if sign and last.type in ("NAME", "SCALAR", "RPAR") and site.clause in ("IF", "THEN"):
+        yield "There is no arithmetic: write a constant, or send the derived value as an input of its own."
     if token.type == "LPAR" and last.type == "NAME" and site.expected >= _COMPARISONS:
-        yield "There are no functions: compare one input with a constant, and send a derived value as an input."
+        yield "There are no functions: send the derived value as an input of its own."
     if last.type in ("NAME", "SCALAR") and last.text[0] != "`" and site.left.strip():
+        # A keyword in lower case is likely part of a phrase, as in `start date`.
+        is_word = token.type in ("NAME", "SCALAR") or (token.type in _NOUNS and not token.text.isupper())
         is_name = bool(site.expected & {"EQUALS", "COLON"}) and site.clause != "EVIDENCE"
         in_one_word = touching and token.type in ("STRAY", "NAME", "SCALAR") and token.text not in ";]"
-        spaced = token.type in ("NAME", "SCALAR") and (last.type == "NAME" or is_name)
+        spaced = is_word and (last.type == "NAME" or is_name)
         if (in_one_word or spaced) and not (site.clause == "INPUT" and site.expected >= _TYPES):
             stop = r"\s+(?i:and|or|then|because|evidence|expect|fixed|in|is|not)\b|[,:=<>!(){}#]"
             phrase = (site.left[last.start - token.start :] + re.split(stop, site.right)[0]).strip()
@@ -245,10 +291,10 @@ def _spelling_hints(site: _Site) -> Iterator[str]:
 
 def _structure_hints(site: _Site) -> Iterator[str]:
     token, expected = site.token, site.expected
-    if token.text == ";":
-        yield "Take it away: a statement needs no mark at its end."
     if token.type == "STRAY" and not token.text.isprintable():
         yield "Delete this character, which your editor may not show."
+    if "COMMA" in expected and token.type in _CONSTANTS:
+        yield "Put a comma between the items."
     if site.last.type == "IN":
         yield 'Put the values in round brackets, as in IN ("own", "rent").'
     if site.last.type == "IS" or site.earlier.type == "IS":

@@ -13,7 +13,7 @@ from dss.rules.limits import MAX_NESTING, MAX_PROBLEMS
 from dss.rules.mistakes import Mistake, brief
 from dss.rules.model import Evidence, Input, Outcome, Rule, RuleTest, Spread, Target
 from dss.rules.scope import HOLDS, Scope, Spellings, named
-from dss.rules.spelling import format_value, read_label, read_scalar, read_text
+from dss.rules.spelling import format_value, read_label, read_prose, read_scalar
 from dss.rules.syntax import (
     AtomSyntax,
     ConditionSyntax,
@@ -114,11 +114,11 @@ class Checker:
         return token.text if name is None else name
 
     def _prose(self, token: Token) -> str:
-        return self._attempt(read_text, token.text, token.start) or ""
+        return self._attempt(read_prose, token.text, token.start) or ""
 
     def _input(self, name: str, syntax: InputSyntax, place: Place) -> Input:
         kind, labels = self._type(syntax.type)
-        low, high = (end and self._attempt(_number, end) for end in (syntax.type.low, syntax.type.high))
+        low, high = (self._attempt(_number, end) if end else None for end in (syntax.type.low, syntax.type.high))
         if low is not None and high is not None and (math.ceil(low) if kind is Kind.INTEGER else low) > high:
             message = f"the range of {named(name)} is empty"
             self._note(syntax.type.low or syntax.name, "empty-range", message, "Put the lower end first, as in 0..120.")
@@ -136,7 +136,7 @@ class Checker:
         kind, labels = self._type(syntax.type)
         if kind not in (Kind.LABELS, Kind.NUMBER) or syntax.type.low or syntax.type.high:
             hint = 'List the outcomes, as in {"approve", "decline"}, or write NUMBER with no range.'
-            raise Mistake(syntax.type.first.start, "wrong-type", "DECIDE takes a set of labels, or NUMBER", hint)
+            self._note(syntax.type.first, "wrong-type", "DECIDE takes a set of labels, or NUMBER", hint)
         target = Target(name, kind, labels, open=syntax.type.open, **place)
         if syntax.costs and kind is Kind.NUMBER:
             self._note(syntax.costs[0][0], "wrong-type", "a NUMBER has no classes to give a cost", "Remove COST.")
