@@ -1,6 +1,8 @@
 """Writing decisions to the log before they are answered, many requests to one commit."""
 
+import math
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +19,7 @@ from dss.text import fold
 _COMMIT_SECONDS = 20
 _SECONDS_A_ROW = 0.001
 _PROBE_SECONDS = 0.2
+_FLUSH_SECONDS = 0.5
 
 _fold_short = lru_cache(4096)(fold)
 
@@ -59,6 +62,7 @@ class Recorder:
 
     def run(self) -> None:
         """Until `stop`, commit together whatever arrived during the commit before."""
+        flush_at = math.inf
         while True:
             waiting = []
             with suppress(Empty):
@@ -66,8 +70,12 @@ class Recorder:
             while not self._queue.empty():
                 waiting.append(self._queue.get())
             requests = [request for request in waiting if request]
-            if requests or self.failure:
+            if requests:
                 self._commit(requests)
+                flush_at = min(flush_at, time.monotonic() + _FLUSH_SECONDS)
+            if self.failure or time.monotonic() > flush_at:
+                self._commit([])
+                flush_at = math.inf
             if len(requests) < len(waiting):
                 return
 
@@ -75,13 +83,13 @@ class Recorder:
         self._queue.put(None)
 
     def _commit(self, requests: Sequence[_Request]) -> None:
-        """With no requests, find out whether the log works again."""
+        """With no requests it flushes, which also tells whether a log that failed works again."""
         failure = None
         try:
             if requests:
                 self._log.write([row for request in requests for row in request.rows])
             else:
-                self._log.probe()
+                self._log.flush()
         except StoreError as error:
             failure = error.problems[0]
         self.failure = failure

@@ -1,5 +1,6 @@
 """Running the application on granian."""
 
+import atexit
 import errno
 import gc
 import http.client
@@ -80,11 +81,24 @@ def run_workers(load: Callable[[], Any], address: str, port: int, workers: int, 
     )
     # Granian would take the closing of a terminal for a wish to restart the workers, and run on unseen.
     server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
-    server.serve(target_loader=load, wrap_loader=False)
+    server.serve(target_loader=partial(_load_in_worker, load), wrap_loader=False)
+
+
+def _load_in_worker(load: Callable[[], Any]) -> Any:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    application = load()
+    # If a client hangs up as the server stops, its thread may still be in Python, and finalising would abort on it.
+    atexit.register(_leave, application)
+    return application
+
+
+def _leave(application: Any) -> None:
+    if isinstance(application, App):
+        application.close()
+    os._exit(0)
 
 
 def _start_worker(settings: Settings) -> App:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
     # While one thread parses a large file, this is how long a request waits for each of its turns.
     sys.setswitchinterval(0.001)
     # Nor need a full collection, which stops every thread, walk the imported modules.

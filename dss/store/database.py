@@ -1,6 +1,5 @@
 """Opening SQLite or PostgreSQL, keeping its schema current, and naming its failures."""
 
-import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -43,11 +42,15 @@ class Database:
         return str(self._file or self.url.set(drivername="postgresql", query={}))
 
     @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
+    def transaction(self, flush: bool = True) -> Iterator[sa.Connection]:
+        """Without `flush`, an SQLite commit survives a killed process, and a power cut only after a later flush."""
         try:
             if not self._current:
                 self._open()
             with self._engine.begin() as connection:
+                if self._file and connection.info.get("flush") != flush:
+                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if flush else 'NORMAL'}")
+                    connection.info["flush"] = flush
                 yield connection
         except (SQLAlchemyError, OSError) as error:
             self._current = False
@@ -139,9 +142,7 @@ def _create_engine(url: sa.URL) -> sa.Engine:
     # The pool is small, so that a database that hangs can hold only a few of the threads that decide.
     pool = {"pool_size": 4, "max_overflow": 0, "pool_timeout": _WAIT_SECONDS, "hide_parameters": True}
     if url.drivername == "sqlite":
-        engine = sa.create_engine(url, connect_args={"timeout": _WRITER_SECONDS}, **pool)
-        sa.event.listen(engine, "connect", _commit_to_disk)
-        return engine
+        return sa.create_engine(url, connect_args={"timeout": _WRITER_SECONDS}, **pool)
     patience = {"connect_timeout": str(_WAIT_SECONDS), "tcp_user_timeout": str(_WAIT_SECONDS * 2000)}
     try:
         return sa.create_engine(url.set(query={**patience, "client_encoding": "utf8", **url.query}), **pool)
@@ -150,7 +151,3 @@ def _create_engine(url: sa.URL) -> sa.Engine:
         raise DssError(Problem("database-driver", "the PostgreSQL driver is not installed", hint)) from error
     except ArgumentError:
         raise DssError(Problem("database-url", "the database URL has a wrong host or port", _URL_HINT)) from None
-
-
-def _commit_to_disk(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA synchronous=FULL")

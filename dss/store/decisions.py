@@ -58,11 +58,12 @@ class DecisionLog:
         }
 
     def write(self, rows: Sequence[Row]) -> None:
-        with self._database.transaction() as connection:
+        """SQLite would hold its one write lock while it waited for the disk, so that is left to `flush`."""
+        with self._database.transaction(flush=False) as connection:
             connection.execute(_INSERT, rows)
 
-    def probe(self) -> None:
-        """Raise if a decision could not be written just now."""
+    def flush(self) -> None:
+        """Put what was written beyond the reach of a power cut. Raises if a decision could not be written now."""
         row = self.row({"ruleset": "", "version": "", "status": "", "rule": None, "decision": None}, {}, ())
         with self._database.transaction() as connection:
             connection.execute(_INSERT, row)

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -11,6 +12,14 @@ from tests.store.databases import empty_database, postgres_database
 def own_state_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.delenv("DSS_DATABASE", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def cached_bytecode(tmp_path_factory, monkeypatch):
+    """Where writing bytecode is turned off, each server would spend seconds compiling its libraries."""
+    if sys.dont_write_bytecode:
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
 
 
 @pytest.fixture

@@ -56,6 +56,13 @@ def test_the_files_of_sqlite_are_private(tmp_path):
     assert modes == {"a?b%20.db": 0o600, "a?b%20.db-wal": 0o600, "a?b%20.db-shm": 0o600}
 
 
+def test_sqlite_flushes_every_commit_but_those_that_ask_it_not_to(tmp_path):
+    with closing(Database.at(tmp_path / "history.db")) as database:
+        for options, level in [({}, 2), ({"flush": False}, 1), ({}, 2)]:
+            with database.transaction(**options) as connection:
+                assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == level
+
+
 def test_postgresql_is_used_again_after_an_outage():
     with postgres_database() as url, closing(Database(url)) as database:
         history = History(database)
