@@ -8,7 +8,7 @@ import sys
 from benchmarks import agrawal
 from benchmarks.harness import WORK, Result, seconds
 from dss.data.reading import read_dataset
-from dss.learning import Learner
+from dss.learner import Learner
 
 
 def ydf_seconds(table):

@@ -96,7 +96,7 @@ def test_a_mistake_is_named_and_changes_nothing(run_dss, weather, arguments, sta
 def test_filling_and_binning_work_with_c45(examples, caplog):
     rules = dss.learn(examples / "penguins.csv", target="species", fill="commonest", bins=3)
     assert all(weight.is_integer() for rule in rules.ruleset.rules for weight in rule.evidence.values())
-    assert 'bins=3, confidence=0.25, fill="commonest"' in rules.text
+    assert 'c45 (bins=3, fill="commonest")' in rules.text
     assert "filled 19 missing values" in caplog.text
     assert "into at most 3 ranges" in caplog.text
 
@@ -104,7 +104,7 @@ def test_filling_and_binning_work_with_c45(examples, caplog):
 def test_a_continuous_target_is_never_taken_for_classes(run_dss, examples):
     result = run_dss("learn", examples / "penguins.csv", "--target", "bill_length_mm")
     assert result.exit_code == 1
-    assert "continuous" in result.stderr
+    assert "--algorithm cart" in result.stderr
 
 
 def test_small_tables_never_load_the_compiler(examples, tmp_path):

@@ -30,7 +30,8 @@ def demo(ctx: click.Context, host: str, port: int | None, serving: bool, as_json
     """
     from dss.api import load
     from dss.data.options import ReadOptions
-    from dss.learning import Learner, learn_from
+    from dss.learner import Learner
+    from dss.learning import learn_from
 
     folder = Path(tempfile.mkdtemp(prefix="dss-demo-"))
     for example in resources.files("dss_examples").iterdir():

@@ -1,5 +1,8 @@
 """Finds the installed plugins and collects what they offer."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import metadata
@@ -7,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pluggy
 
-from dss.errors import OptionError, Problem
+from dss.errors import DssError, OptionError, Problem
 from dss.plugin import hookspecs
 from dss.text import nearest
 
@@ -59,6 +62,22 @@ class Registry:
         close = nearest(name, self.algorithms)
         hint = (f"Did you mean {close}? " if close else "") + f"Installed: {', '.join(self.algorithms)}."
         raise OptionError(Problem("unknown-algorithm", f'there is no algorithm "{name}"', hint), *self.problems)
+
+    @contextmanager
+    def blame(self, algorithm: "Algorithm") -> Iterator[None]:
+        """Turns another package's crash into an error that names the package and the place."""
+        try:
+            yield
+        except DssError:
+            raise
+        except Exception as error:
+            package = self.algorithms[algorithm.name].package
+            if package == _OWN_PACKAGE:
+                raise
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            message = f"the algorithm {algorithm.name} of {package} failed: {error!r}"
+            hint = "Report it to that package's authors, or choose another algorithm."
+            raise DssError(Problem("broken-plugin", message, hint, place.filename, place.lineno)) from error
 
     def _collect(self, noun: str, hook: pluggy.HookCaller) -> dict[str, Offer[Any]]:
         offers: dict[str, Offer[Any]] = {}

@@ -1,120 +1,105 @@
 """From a dataset to a tree: encode, grow, collapse, prune."""
 
 import logging
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 
 from dss.data.dataset import Dataset
 from dss.jit import fastest
-from dss.trees.arrays import Floats
+from dss.trees import search
+from dss.trees.cases import Cases
+from dss.trees.decoding import Decoder
 from dss.trees.encoding import Encoded, encode
-from dss.trees.growing import grow_nodes, grow_subtree
-from dss.trees.nodes import BRANCH, Nodes
+from dss.trees.growing import Grower, grow_subtree
+from dss.trees.nodes import INPUT, Nodes, total_and_error
 from dss.trees.pessimistic import Pessimism, Training, collapse, prune
-from dss.trees.splits import BY_GAIN, BY_GAIN_RATIO, IN_ORDER, Search
-from dss.trees.tree import Node, Tree
+from dss.trees.pruners import Pessimistic
+from dss.trees.recording import record_steps
+from dss.trees.settings import Growth, Pruner
+from dss.trees.steps import Comparison, Step
+from dss.trees.tree import Tree
 
 log = logging.getLogger("dss")
 
 # Up to this many cells, the kernels finish as plain Python sooner than Numba loads.
 TINY = 5_000
 
-_CHOICES = {"order": IN_ORDER, "gain": BY_GAIN, "gain ratio": BY_GAIN_RATIO}
+_CHOICES = {"order": search.IN_ORDER, "gain": search.BY_GAIN, "gain ratio": search.BY_GAIN_RATIO}
+_GROUPINGS = {"each": search.EACH_LABEL, "two groups": search.TWO_GROUPS, "merged groups": search.MERGED_GROUPS}
 
 
-@dataclass(frozen=True)
-class Growth:
-    """How to grow.
-
-    `choice` picks a node's test: the first input that separates its cases, or the best by gain or by gain ratio.
-    `order` names the inputs to try first; the rest follow in the table's order, and the earliest wins a tie.
-    `thresholds` cuts a numeric input in two; without it, each distinct value has a branch, so bin such inputs first.
-    `min_cases` is the weight that two branches must have. `collapse` undoes tests that fix no training error.
-    """
-
-    choice: Literal["order", "gain", "gain ratio"]
-    order: tuple[str, ...] = ()
-    thresholds: bool = True
-    min_cases: float = 0
-    collapse: bool = False
+def build_tree(data: Dataset, growth: Growth, pruner: Pruner | None = None) -> Tree:
+    if isinstance(pruner, Pessimistic):
+        # Raising sends cases down new paths, which the kernels do before the tree leaves their arrays.
+        return _build(data, growth, pruner.settings(data))
+    return pruner(data, lambda part: _build(part, growth, None)) if pruner else _build(data, growth, None)
 
 
-@dataclass(frozen=True)
-class Pessimistic:
-    """C4.5's pruning. A lower `confidence`, from 0.5 down, prunes more."""
-
-    confidence: float = 0.25
-    raising: bool = True
-
-
-def build_tree(data: Dataset, growth: Growth, pruner: Pessimistic | None = None) -> Tree:
-    tiny = len(data) * (len(data.inputs) + 2) <= TINY
+def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
+    tiny, numeric = len(data) * (len(data.inputs) + 2) <= TINY, data.target.kind.ordered
     pool = ThreadPoolExecutor(_cores())
     try:
         log.info("sorting the columns")
-        encoded, cases = encode(data, growth.thresholds, pool)
-        search = Search(_CHOICES[growth.choice], _order(data, growth), float(growth.min_cases), _logs(len(data)))
-        nodes = grow_nodes(cases, len(data.target.labels), encoded.inputs, search, fastest(grow_subtree, tiny), pool)
+        encoded, cases = encode(data, growth.thresholds, growth.corrections, pool)
+        settings, columns = _search(data, growth, cases), 3 if numeric else len(data.target.labels)
+        run = grow_subtree if settings.plugin else fastest(grow_subtree, tiny)
+        grower = Grower(cases, lambda bud, hand_back: run(bud, columns, encoded.inputs, settings, hand_back))
+        del cases
+        watched = grower.watch(growth.steps)
+        nodes = grower.finish(pool)
     finally:
         pool.shutdown(cancel_futures=True)
-    del cases
-    if growth.collapse:
-        fastest(collapse, tiny)(nodes)
-    if pruner:
-        log.info("pruning the tree")
-        # J48 holds the confidence in 32 bits.
-        confidence = float(np.float32(pruner.confidence))
-        pessimism = Pessimism(confidence, NormalDist().inv_cdf(1 - confidence), pruner.raising)
-        classes = np.array(data.target.values, np.int32)
-        training = Training(encoded.keys, encoded.inputs.widths, classes, encoded.complete)
-        rows, weights = np.arange(len(data), dtype=np.int32), np.array(data.weights, np.float64)
-        nodes = fastest(prune, tiny)(nodes, training, rows, weights, pessimism)
-    return _decode(nodes, data, encoded)
+    decoder = Decoder(data, encoded, lowering=growth.corrections)
+    steps = record_steps(watched, nodes, decoder, growth)
+    if growth.collapse and not numeric:
+        errors = fastest(collapse, tiny)(nodes)
+        for step, (node, _) in zip(steps, watched, strict=True):
+            own = total_and_error(nodes.weights[node].tolist())[1]
+            if nodes.links[node, INPUT] >= 0 and errors[node] >= own - 1e-3:
+                figures = {"errors_as_a_leaf": own, "errors_as_a_subtree": float(errors[node])}
+                step.pruning.append(Comparison("collapse", figures, "made a leaf"))
+    if pessimism:
+        nodes = _prune(nodes, data, encoded, pessimism, steps, tiny)
+    return Tree(decoder.root(nodes, steps), data.target, steps=tuple(steps))
+
+
+def _prune(nodes: Nodes, data: Dataset, encoded: Encoded, pessimism: Pessimism, steps: list[Step], tiny: bool) -> Nodes:
+    log.info("pruning the tree")
+    training = Training(encoded.keys, encoded.inputs.widths, np.array(data.target.values, np.int32), encoded.complete)
+    rows, weights = np.arange(len(data), dtype=np.int32), np.array(data.weights, np.float64)
+    nodes, comparisons = fastest(prune, tiny)(nodes, training, rows, weights, pessimism)
+    for step, verdict, *charges in comparisons:
+        named = zip(("as_a_leaf", "as_a_subtree", "as_its_largest_branch"), map(float, charges), strict=True)
+        outcome = ("kept", "made a leaf", "replaced by its largest branch")[verdict]
+        steps[step - 1].pruning.append(
+            Comparison("pessimistic pruning", {k: x for k, x in named if x < math.inf}, outcome)
+        )
+    return nodes
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _order(data: Dataset, growth: Growth) -> np.ndarray:
+def _search(data: Dataset, growth: Growth, cases: Cases) -> search.Search:
+    numeric = data.target.kind.ordered
+    plugin = growth.measure if callable(growth.measure) and not numeric else None
     places = {column.name: index for index, column in enumerate(data.inputs)}
-    return np.array([places[name] for name in dict.fromkeys([*growth.order, *places])], np.int64)
-
-
-def _logs(rows: int) -> Floats:
-    counts = np.arange(rows + 1.0)
-    counts[1:] *= np.log2(counts[1:])
-    return counts
-
-
-def _decode(nodes: Nodes, data: Dataset, encoded: Encoded) -> Tree:
-    root = Node(nodes.weights[0].tolist())
-    pending = [(0, root)]
-    while pending:
-        place, node = pending.pop()
-        index, cut, first, count, _ = nodes.links[place].tolist()
-        if not count:
-            continue
-        node.input = data.inputs[index]
-        node.children = [Node(weights) for weights in nodes.weights[first : first + count].tolist()]
-        pending.extend(enumerate(node.children, first))
-        branches = nodes.links[first : first + count, BRANCH].tolist()
-        if cut >= 0:
-            node.cuts = (_lowered(nodes.thresholds[place], encoded.distinct(index)[cut], data, index),)[: count - 1]
-        elif node.input.kind.ordered:
-            # A value that no case here had joins the next range up.
-            node.cuts = tuple(encoded.distinct(index)[branches[:-1]].tolist())
-        else:
-            node.groups = tuple((branch,) for branch in branches)
-    return Tree(root, data.target)
-
-
-def _lowered(midpoint: float, labelled: float, data: Dataset, index: int) -> float:
-    """The largest value in the whole table that is not above the midpoint, so that a threshold is a real value."""
-    others = data.unlabelled[index].values if data.unlabelled else np.empty(0)
-    return float(others.max(initial=labelled, where=others <= midpoint))
+    logs = np.arange(cases.weights.sum() + 1 if cases.whole else 1.0)
+    logs[1:] *= np.log2(logs[1:])
+    return search.Search(
+        choice=_CHOICES[growth.choice],
+        measure=search.PLUGIN if plugin else search.SQUARED if numeric or growth.measure == "gini" else search.ENTROPY,
+        grouping=_GROUPINGS[growth.labels] if growth.thresholds else search.EACH_LABEL,
+        corrected=growth.corrections,
+        order=np.array([places[name] for name in dict.fromkeys([*growth.order, *places])], np.int64),
+        min_cases=float(growth.min_cases),
+        min_gain=float(growth.min_gain),
+        max_depth=len(data) * (len(places) + 1) if growth.max_depth is None else growth.max_depth,
+        purity=float(growth.purity),
+        logs=logs,
+        plugin=plugin,
+    )

@@ -11,6 +11,7 @@ import numpy as np
 from dss.jit import kernel
 from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.branches import Groups, Share, copy_into, group_cases, join, joined_weights, move
+from dss.trees.nodes import MEAN, SQUARES, WEIGHT
 
 # An entry of a sorted list is a value's rank above a case's number. An unknown value has the last rank.
 RANK_SHIFT = 32
@@ -21,9 +22,11 @@ UNKNOWN_RANK = 2**31 - 1
 class Cases(NamedTuple):
     classes: Codes
     weights: Floats
+    targets: Floats  # empty unless the target is a number
     labels: Codes  # a row for each input with labels
     lists: Ints  # a row for each numeric input
     unit: bool  # whether every weight is 1
+    whole: bool  # whether every weight is a small whole number
 
 
 class Spare(NamedTuple):
@@ -44,26 +47,39 @@ def new_spare(size: int) -> Spare:
 
 @kernel
 def tally(cases: Cases, part: Share, weights: Floats) -> None:
-    """Adds up the weight of each class."""
-    for case in range(part.start, part.stop):
-        weights[cases.classes[case]] += cases.weights[case]
-    for case in range(part.unknown, part.end):
-        weights[cases.classes[case]] += cases.weights[case] * part.share
+    """Fills a node's row of `Nodes.weights`."""
+    for start, stop, share in ((part.start, part.stop, 1.0), (part.unknown, part.end, part.share)):
+        if not len(cases.targets):
+            for case in range(start, stop):
+                weights[cases.classes[case]] += cases.weights[case] * share
+            continue
+        # West's update (1979) gives equal values a spread of exactly zero, however far they are from zero.
+        for case in range(start, stop):
+            weight, distance = cases.weights[case] * share, cases.targets[case] - weights[MEAN]
+            if weight > 0:
+                weights[WEIGHT] += weight
+                weights[MEAN] += distance * (weight / weights[WEIGHT])
+                weights[SQUARES] += weight * distance * (cases.targets[case] - weights[MEAN])
 
 
 @kernel
-def partition(cases: Cases, start: int, stop: int, row: int, cut: int, width: int, spare: Spare) -> Groups:
-    """Reorders a node's cases by branch, in place. The test is on `labels[row]`, or on `lists[row]` if it has a cut."""
+def take_cut(entries: Ints, cut: int, taken: Codes) -> None:
+    """Fills in each case's branch at a test on a sorted list."""
+    for entry in entries:
+        rank = entry >> RANK_SHIFT
+        taken[entry & CASE_MASK] = -1 if rank == UNKNOWN_RANK else int(rank > cut)
+
+
+@kernel
+def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> Groups:
+    """Reorders a node's cases, in place, by their branches in `spare.taken`."""
     taken, places = spare.taken[: stop - start], spare.places[: stop - start]
-    if cut < 0:
-        copy_into(taken, cases.labels[row, start:stop])
-    else:
-        for entry in cases.lists[row, start:stop]:
-            rank = entry >> RANK_SHIFT
-            taken[entry & CASE_MASK] = -1 if rank == UNKNOWN_RANK else int(rank > cut)
     groups = group_cases(taken, cases.weights[start:stop], width, places)
 
-    move(cases.classes[start:stop], places, spare.codes)
+    if len(cases.targets):
+        move(cases.targets[start:stop], places, spare.floats)
+    else:
+        move(cases.classes[start:stop], places, spare.codes)
     if not cases.unit:
         move(cases.weights[start:stop], places, spare.floats)
     for other in range(len(cases.labels)):
@@ -97,12 +113,14 @@ def with_unknowns(cases: Cases, part: Share) -> Cases:
     classes = np.empty(len(weights), np.int32)
     labels = np.empty((len(cases.labels), len(weights)), np.int32)
     lists = np.empty((len(cases.lists), len(weights)), np.int64)
+    targets = np.empty(len(weights) if len(cases.targets) else 0)
     join(classes, cases.classes, part)
+    join(targets, cases.targets, part)
     for row in range(len(labels)):
         join(labels[row], cases.labels[row], part)
     for row in range(len(lists)):
         _merge(cases.lists[row, part.start : part.stop], cases.lists[row, part.unknown : part.end], lists[row])
-    return Cases(classes, weights, labels, lists, False)
+    return Cases(classes, weights, targets, labels, lists, False, False)
 
 
 @kernel

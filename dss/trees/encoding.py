@@ -35,8 +35,8 @@ class Encoded:
         return self.inputs.values[self.inputs.offsets[index] : self.inputs.offsets[index + 1]]
 
 
-def encode(data: Dataset, thresholds: bool, pool: Executor) -> tuple[Encoded, Cases]:
-    """Without `thresholds`, each distinct value of a numeric input acts as a label."""
+def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor) -> tuple[Encoded, Cases]:
+    """Without `thresholds`, each distinct value of a numeric input acts as a label. With `gap`, GAP applies."""
     cut = np.array([thresholds and column.kind.ordered for column in data.inputs], bool)
     rows = np.where(cut, np.cumsum(cut), np.cumsum(~cut)) - 1
     keys = np.empty((len(cut), len(data)), np.int32)
@@ -53,12 +53,17 @@ def encode(data: Dataset, thresholds: bool, pool: Executor) -> tuple[Encoded, Ca
         rows=rows,
         widths=widths,
         offsets=np.concatenate([[0], np.cumsum(sizes)]),
-        reaches=np.array([_reach(values) for values in distinct], np.int64),
+        reaches=np.array([_reach(values) if gap else 0 for values in distinct], np.int64),
         many_valued=(many_valued & ~many_valued.all()).astype(np.int64),
         values=np.concatenate([np.empty(0), *distinct]),
     )
     weights = np.array(data.weights, np.float64)
-    cases = Cases(np.array(data.target.values, np.int32), weights, keys[~cut], lists, bool((weights == 1).all()))
+    unit = bool((weights == 1).all())
+    whole = unit or bool(weights.sum() <= 8 * len(weights) and (weights % 1 == 0).all())
+    numeric = data.target.kind.ordered
+    classes = np.zeros(len(data), np.int32) if numeric else np.array(data.target.values, np.int32)
+    targets = np.array(data.target.values if numeric else (), np.float64)
+    cases = Cases(classes, weights, targets, keys[~cut], lists, unit, whole)
     return Encoded(inputs, keys, complete=bool(keys.min(initial=0) >= 0)), cases
 
 

@@ -15,15 +15,20 @@ def tree_text(tree: Tree) -> str:
     while pending:
         test, depth, node, parent = pending.pop()
         if node.children:
-            pending += [(test, depth + 1, child, node) for test, child in reversed(list(_tests(node)))]
+            pending += [(test, depth + 1, child, node) for test, child in reversed(list(branch_tests(node)))]
         else:
-            outcome, total = node.outcome(parent), sum(node.weights)
-            wrong = round(total - node.weights[outcome], 2)
-            counts = format_ordered(round(total, 2)) + (f"/{format_ordered(wrong)}" if wrong else "")
-            test += f": {format_value(tree.target.labels[outcome])} ({counts})"
+            test += f": {leaf_text(tree, node, parent)}"
         if parent or not node.children:
             lines.append("|   " * depth + test)
     return "\n".join(lines) + "\n"
+
+
+def leaf_text(tree: Tree, node: Node, parent: Node | None) -> str:
+    outcome, cases = tree.outcome(node, parent), format_ordered(round(node.weight, 2))
+    if not isinstance(outcome, str):
+        return f"{outcome:.6g} ({cases})"
+    wrong = round(node.weight - node.weights[tree.target.labels.index(outcome)], 2)
+    return f"{format_value(outcome)} ({cases}{f'/{format_ordered(wrong)}' if wrong else ''})"
 
 
 def tree_json(tree: Tree) -> str:
@@ -35,6 +40,8 @@ def tree_json(tree: Tree) -> str:
             pieces.append(node)
             continue
         fields: dict[str, object] = {"weights": [round(weight, 6) for weight in node.weights]}
+        if node.mean is not None:
+            fields["mean"] = node.mean
         if node.input is None:
             pieces.append(json.dumps(fields))
             continue
@@ -55,15 +62,18 @@ FORMATS: dict[str, Callable[[Tree], str]] = {".txt": tree_text, ".json": tree_js
 
 
 def _label_branches(node: Node) -> tuple[list[list[str]], list[Node]]:
-    """The labels of each branch and its node, with an empty leaf for each label that no case had."""
+    """The labels of each branch and its node. Each label that no case had gets an empty leaf of its own."""
     assert node.input is not None
-    empty = Node([0.0] * len(node.weights))
-    branches = dict(zip(node.groups, node.children, strict=True)) | {(label,): empty for label in node.unreached()}
+    branches = dict(node.label_branches())
+    if len(branches) > len(node.children):
+        unreached, empty = branches.popitem()
+        branches |= {(label,): empty for label in unreached}
     groups = sorted(branches)
     return [[node.input.labels[label] for label in group] for group in groups], [branches[group] for group in groups]
 
 
-def _tests(node: Node) -> Iterator[tuple[str, Node]]:
+def branch_tests(node: Node) -> Iterator[tuple[str, Node]]:
+    """Each branch of a test, as a condition and the node that it leads to."""
     assert node.input is not None
     name = format_name(node.input.name)
     if node.input.kind.ordered:

@@ -1,133 +1,182 @@
 """The one grower. Threads grow disjoint subtrees, so the tree does not depend on their number or timing."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from queue import SimpleQueue
+from typing import NamedTuple
 
 import numpy as np
 
 from dss.jit import kernel
-from dss.trees.arrays import Floats
-from dss.trees.branches import Share, share_of
-from dss.trees.cases import Cases, new_spare, partition, tally, with_unknowns
+from dss.trees.arrays import Codes
+from dss.trees.branches import Share, copy_into, share_of
+from dss.trees.cases import Cases, new_spare, partition, take_cut, tally, with_unknowns
+from dss.trees.cuts import threshold_between
 from dss.trees.encoding import Inputs
+from dss.trees.labels import score_labels
 from dss.trees.nodes import (
     BRANCH,
     CHILDREN,
     CUT,
-    EPSILON,
     FIRST_CHILD,
     INPUT,
+    ROUTE,
+    STEP,
     Nodes,
+    follow_route,
     new_nodes,
-    total_and_error,
     with_room,
 )
-from dss.trees.splits import ABOVE, BELOW, Search, best_input, new_sheet
+from dss.trees.search import ABOVE, BELOW, EACH_LABEL, Search, Sheet, new_sheet
+from dss.trees.splits import best_input, cases_at, reason_to_stop
 
 log = logging.getLogger("dss")
 
-# A node that is still to be grown, with its cases.
-Bud = tuple[int, Cases, Share]
-Grown = tuple[Nodes, int, list[Bud]]
+
+class Bud(NamedTuple):
+    """A node that is still to be grown."""
+
+    node: int
+    depth: int
+    cases: Cases
+    part: Share
+
+
+class Grown(NamedTuple):
+    nodes: Nodes
+    size: int
+    buds: list[Bud]
+    sheet: Sheet
 
 
 @kernel
-def grow_subtree(root: Cases, part: Share, classes: int, inputs: Inputs, search: Search, hand_back: int) -> Grown:
+def grow_subtree(root: Bud, columns: int, inputs: Inputs, search: Search, hand_back: int) -> Grown:
     """Grows one subtree, but for the nodes below its root with over `hand_back` cases, which others may take up.
 
-    Returns the nodes, how many there are, and those buds.
+    With a `hand_back` of -1 that is a single node, whose working is then left on the sheet.
     """
-    nodes, size = new_nodes(16, classes), 1
-    sheet, spare = new_sheet(inputs, classes), new_spare(0)
-    buds = [(0, root, part)]
+    numeric = len(root.cases.targets) > 0
+    nodes, size, routed = new_nodes(16, columns, np.zeros(1, np.int32)), 1, 1
+    sheet, spare = new_sheet(inputs.widths, 1 if numeric else columns, hand_back < 0), new_spare(0)
+    buds = [Bud(0, root.depth, root.cases, root.part)]
     handed_back = buds[:0]
     while buds:
-        node, cases, part = buds.pop()
-        count = part.stop - part.start + part.end - part.unknown
+        bud = buds.pop()
+        node, depth, cases, part = bud
+        start, stop, count = part.start, part.stop, part.stop - part.start + part.end - part.unknown
         if node and count > hand_back:
-            handed_back.append((node, cases, part))
+            handed_back.append(bud)
             continue
         tally(cases, part, nodes.weights[node])
-        total, error = total_and_error(nodes.weights[node])
-        if 2 * search.min_cases - total > EPSILON or error < EPSILON:
+        nodes.links[node, INPUT] = reason_to_stop(nodes.weights[node], numeric, depth, search)
+        if nodes.links[node, INPUT] < 0:
             continue
-        start, stop = part.start, part.stop
         if part.unknown < part.end:
             cases, start, stop = with_unknowns(cases, part), 0, count
-        index = best_input(cases, start, stop, nodes.weights[node], inputs, search, sheet)
+        here = cases_at(cases, start, stop, nodes.weights[node], search)
+        index = nodes.links[node, INPUT] = best_input(cases, start, here, inputs, search, sheet)
         if index < 0:
             continue
 
-        cut, width = -1, inputs.widths[index]
-        if width == 0:
-            values, score = inputs.values[inputs.offsets[index] :], sheet.scores[index]
-            nodes.thresholds[node], cut = _midpoint(values, int(score[BELOW]), int(score[ABOVE]))
-            width = 2
         if count > len(spare.taken):
             spare = new_spare(count)
-        groups = partition(cases, start, stop, inputs.rows[index], cut, width, spare)
+        row, cut, width, taken = inputs.rows[index], -1, inputs.widths[index], spare.taken[:count]
+        if width == 0:
+            below, above = int(sheet.scores[index, BELOW]), int(sheet.scores[index, ABOVE])
+            values, width = inputs.values[inputs.offsets[index] :], 2
+            nodes.thresholds[node], cut = threshold_between(values, below, above, not search.corrected)
+            take_cut(cases.lists[row, start:stop], cut, taken)
+        else:
+            copy_into(taken, cases.labels[row, start:stop])
+            if search.grouping != EACH_LABEL:
+                # Scoring it again brings back the groups, which later inputs have overwritten.
+                present = score_labels(index, taken, width, here, search, sheet)
+                nodes, nodes.links[node, ROUTE] = _with_route(nodes, routed, present, sheet), routed
+                follow_route(nodes.routes[routed:], width, taken)
+                routed += 2 + 2 * present
+        groups = partition(cases, start, stop, width, spare)
+        if nodes.links[node, ROUTE]:
+            nodes.routes[nodes.links[node, ROUTE] + 1] = groups.branches[groups.largest]
         children = len(groups.branches)
         nodes = with_room(nodes, size + children)
-        links = nodes.links[node]
-        links[INPUT], links[CUT], links[FIRST_CHILD], links[CHILDREN] = index, cut, size, children
+        nodes.links[node, CUT], nodes.links[node, FIRST_CHILD], nodes.links[node, CHILDREN] = cut, size, children
         # The largest child is grown last, which frees its parent's arrays soonest.
         for turn in range(children):
             group = (groups.largest + turn) % children
             nodes.links[size + group, BRANCH] = groups.branches[group]
-            buds.append((size + group, cases, share_of(groups, group, start)))
+            buds.append(Bud(size + group, depth + 1, cases, share_of(groups, group, start)))
         size += children
-    return nodes, size, handed_back
+    return Grown(nodes, size, handed_back, sheet)
 
 
 @kernel
-def _midpoint(values: Floats, below: int, above: int) -> tuple[float, int]:
-    """The threshold between two ranks, and the last rank that it admits."""
-    threshold = values[below] / 2 + values[above] / 2
-    if not values[below] <= threshold < values[above]:
-        threshold = values[below]
-    while above - below > 1:
-        middle = (below + above) // 2
-        if values[middle] <= threshold:
-            below = middle
-        else:
-            above = middle
-    return threshold, below
+def _with_route(nodes: Nodes, start: int, count: int, sheet: Sheet) -> Nodes:
+    routes: Codes = nodes.routes
+    if start + 2 + 2 * count > len(routes):
+        routes = np.zeros(2 * (start + 2 + 2 * count), np.int32)
+        copy_into(routes[:start], nodes.routes)
+    routes[start] = count
+    for pair in range(count):
+        routes[start + 2 + 2 * pair], routes[start + 3 + 2 * pair] = sheet.labels[pair], sheet.groups[pair]
+    return Nodes(nodes.links, nodes.thresholds, nodes.weights, routes)
 
 
-def grow_nodes(
-    cases: Cases, classes: int, inputs: Inputs, search: Search, run: Callable[..., Grown], pool: Executor
-) -> Nodes:
-    """The whole tree, in which a child comes after its parent. `run` is `grow_subtree`, plain or compiled."""
-    rows = len(cases.classes)
-    hand_back = max(rows // 64, 2000 // (len(inputs.rows) + 1), 200)
-    finished: SimpleQueue[tuple[int, Future[Grown]]] = SimpleQueue()
+class Grower:
+    """Hands out subtrees to `run`, which is `grow_subtree` with its settings, and joins them into one tree."""
 
-    def start(node: int, cases: Cases, part: Share) -> None:
-        job = pool.submit(run, cases, part, classes, inputs, search, hand_back)
-        job.add_done_callback(lambda job: finished.put((node, job)))
+    def __init__(self, cases: Cases, run: Callable[[Bud, int], Grown]) -> None:
+        rows = len(cases.classes)
+        self._run = run
+        self._buds = deque([Bud(0, 0, cases, Share(0, rows, rows, rows, 0.0))])
+        self._hand_back = max(rows // 64, 200)
+        self._weight = float(cases.weights.sum()) or 1.0
+        self._weighed = slice(0, 1) if len(cases.targets) else slice(None)
+        self._pieces: list[Nodes] = []
+        self._grafts: list[tuple[int, int]] = []
+        self._size = self._routed = 0
 
-    pieces: list[Nodes] = []
-    grafts: list[tuple[int, int]] = []
-    size, running, settled, total = 0, 1, 0.0, float(cases.weights.sum())
-    start(0, cases, Share(0, rows, rows, rows, 0.0))
-    while running:
-        bud, job = finished.get()
-        nodes, used, buds = job.result()
-        piece = Nodes(nodes.links[:used], nodes.thresholds[:used], nodes.weights[:used])
-        piece.links[:, FIRST_CHILD] += size
-        pieces.append(piece)
-        grafts.append((bud, size))
-        for node, its_cases, part in buds:
-            start(size + node, its_cases, part)
-        size += used
-        running += len(buds) - 1
-        settled += piece.weights[piece.links[:, CHILDREN] == 0].sum()
-        log.info("growing the tree, %d%%", 100 * settled / (total or 1))
+    def watch(self, most: int) -> list[tuple[int, Sheet]]:
+        """Grows up to `most` nodes one at a time, level by level. Returns each with its working."""
+        watched: list[tuple[int, Sheet]] = []
+        while self._buds and len(watched) < most:
+            bud = self._buds.popleft()
+            grown = self._run(bud, -1)
+            watched.append((bud.node, grown.sheet))
+            grown.nodes.links[0, STEP] = len(watched)
+            self._buds += sorted(self._graft(bud.node, grown), key=lambda child: child.node)
+        return watched
 
-    tree = Nodes(*(np.concatenate(arrays) for arrays in zip(*pieces, strict=True)))
-    for bud, root in grafts:
-        tree.links[bud, :BRANCH] = tree.links[root, :BRANCH]
-        tree.thresholds[bud], tree.weights[bud] = tree.thresholds[root], tree.weights[root]
-    return tree
+    def finish(self, pool: Executor) -> Nodes:
+        """The whole tree, in which a child comes after its parent."""
+        finished: SimpleQueue[tuple[int, Future[Grown]]] = SimpleQueue()
+        running, settled = 0, 0.0
+        while self._buds or running:
+            while self._buds:
+                bud = self._buds.popleft()
+                job = pool.submit(self._run, bud, self._hand_back)
+                job.add_done_callback(lambda job, node=bud.node: finished.put((node, job)))  # type: ignore[misc]
+                running += 1
+            node, job = finished.get()
+            self._buds += self._graft(node, job.result())
+            running -= 1
+            piece = self._pieces[-1]
+            settled += piece.weights[piece.links[:, CHILDREN] == 0, self._weighed].sum()
+            log.info("growing the tree, %d%%", 100 * settled / self._weight)
+
+        tree = Nodes(*(np.concatenate(arrays) for arrays in zip(*self._pieces, strict=True)))
+        for node, root in self._grafts:
+            tree.links[node, :BRANCH] = tree.links[root, :BRANCH]
+            tree.thresholds[node], tree.weights[node] = tree.thresholds[root], tree.weights[root]
+        return tree
+
+    def _graft(self, node: int, grown: Grown) -> list[Bud]:
+        (links, thresholds, weights, routes), size, start = grown.nodes, grown.size, self._size
+        links[:size, FIRST_CHILD] += start
+        links[links[:, ROUTE] > 0, ROUTE] += self._routed
+        self._pieces.append(Nodes(links[:size], thresholds[:size], weights[:size], routes))
+        self._grafts.append((node, start))
+        self._size += size
+        self._routed += len(routes)
+        return [bud._replace(node=start + bud.node) for bud in grown.buds]

@@ -16,8 +16,11 @@ from dss.trees.nodes import (
     EPSILON,
     FIRST_CHILD,
     INPUT,
+    ROUTE,
+    STEP,
     Nodes,
     copy_node,
+    follow_route,
     total_and_error,
     with_room,
 )
@@ -26,6 +29,10 @@ from dss.trees.nodes import (
 SLACK = 0.1 + EPSILON
 
 _ENTER, _REFILL, _LEAVE = range(3)
+KEPT, MADE_LEAF, RAISED = range(3)
+
+# For a node whose working is kept: its step, the verdict, and its charges as a leaf, as it is, and raised.
+Comparison = tuple[int, int, float, float, float]
 
 
 class Pessimism(NamedTuple):
@@ -44,8 +51,8 @@ class Training(NamedTuple):
 
 
 @kernel
-def collapse(nodes: Nodes) -> None:
-    """Makes a leaf of each node whose subtree gets no more training cases right than the node itself."""
+def collapse(nodes: Nodes) -> Floats:
+    """Makes a leaf of each node whose subtree makes no fewer training errors than it would. Returns those errors."""
     errors = np.zeros(len(nodes.links))
     for node in range(len(errors) - 1, -1, -1):
         own = total_and_error(nodes.weights[node])[1]
@@ -55,10 +62,11 @@ def collapse(nodes: Nodes) -> None:
             errors[node] += errors[child]
         if errors[node] >= own - 1e-3:
             nodes.links[node, CHILDREN] = 0
+    return errors
 
 
 @kernel
-def charge(weights: Floats, pessimism: Pessimism) -> float:
+def charge(weights: Floats | list[float], pessimism: Pessimism) -> float:
     """The upper confidence limit on the errors of a leaf with these class weights."""
     total, error = total_and_error(weights)
     if total < EPSILON:
@@ -80,13 +88,15 @@ def _margin(total: float, error: float, z: float) -> float:
 
 
 @kernel
-def prune(nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessimism: Pessimism) -> Nodes:
+def prune(
+    nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessimism: Pessimism
+) -> tuple[Nodes, list[Comparison]]:
     """Prunes from the leaves up, reordering `rows` and `weights`.
 
     Once a node is pruned, its subtree's charge stands in `charges`.
     """
     size, spare = len(nodes.links), new_spare(len(rows))
-    charges = np.zeros(size)
+    charges, comparisons = np.zeros(size), [(0, KEPT, 0.0, 0.0, 0.0)]
     steps = [(_ENTER, 0, 0, rows, weights, Share(0, len(rows), 0, 0, 0.0))]
     while steps:
         step, node, largest, rows, weights, part = steps.pop()
@@ -95,17 +105,20 @@ def prune(nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessim
             as_leaf, as_is = charge(nodes.weights[node], pessimism), 0.0
             for child in range(first, first + children):
                 as_is += charges[child]
-            raised = math.inf
+            raised, verdict, watched = math.inf, KEPT, int(nodes.links[node, STEP])
             if pessimism.raising and nodes.links[largest, CHILDREN]:
-                raised = _charge_raised(nodes, charges, largest, training, rows, weights, part, pessimism, as_is, spare)
+                bar = math.inf if watched else as_is
+                raised = _charge_raised(nodes, charges, largest, training, rows, weights, part, pessimism, bar, spare)
             charges[node] = as_is
             if as_leaf - as_is < SLACK and as_leaf - raised < SLACK:
-                nodes.links[node, CHILDREN], charges[node] = 0, as_leaf
+                nodes.links[node, CHILDREN], charges[node], verdict = 0, as_leaf, MADE_LEAF
             elif raised - as_is < SLACK:
-                branch = nodes.links[node, BRANCH]
+                branch, verdict = nodes.links[node, BRANCH], RAISED
                 copy_node(nodes, largest, nodes, node)
-                nodes.links[node, BRANCH] = branch
+                nodes.links[node, BRANCH], nodes.links[node, STEP] = branch, watched
                 steps.append((_REFILL, node, 0, rows, weights, Share(0, len(rows), 0, 0, 0.0)))
+            if watched:
+                comparisons.append((watched, verdict, as_leaf, as_is, raised))
             continue
 
         if step == _REFILL:
@@ -129,7 +142,7 @@ def prune(nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessim
         steps.append((_LEAVE, node, first + groups.largest, rows, weights, share_of(groups, groups.largest, 0)))
         for group in range(len(groups.branches)):
             steps.append((step, first + group, 0, rows, weights, share_of(groups, group, 0)))
-    return nodes
+    return nodes, comparisons[1:]
 
 
 @kernel
@@ -201,6 +214,8 @@ def _route(nodes: Nodes, node: int, training: Training, rows: Codes, weights: Fl
     for case in range(len(rows)):
         key = keys[np.uint32(rows[case])]
         taken[case] = key if cut < 0 or key < 0 else int(key > cut)
+    if nodes.links[node, ROUTE]:
+        follow_route(nodes.routes[nodes.links[node, ROUTE] :], training.widths[index], taken)
     groups = group_cases(taken, weights, training.widths[index] if cut < 0 else 2, spare.places)
     move(rows, spare.places, spare.codes)
     move(weights, spare.places, spare.floats)

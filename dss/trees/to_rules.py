@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from dss.data.dataset import Column
 from dss.rules.conditions import Between, Compare, Condition, Member, all_of
-from dss.rules.model import Rule
-from dss.rules.tag import evidence_tag
+from dss.rules.evidence import class_evidence, learned_rule, readable, spread_evidence
+from dss.rules.model import Evidence, Outcome, Rule
 from dss.rules.values import from_number
 from dss.trees.tree import Node, Tree
 
@@ -24,8 +24,8 @@ class Branch:
     low: float
     high: float
     subtree: Node | None
-    outcome: int
-    weights: Sequence[float]
+    outcome: Outcome
+    cases: Sequence[Node]
 
     def within(self, outer: "Branch") -> "Branch":
         labels = tuple(sorted(set(self.labels) & set(outer.labels)))
@@ -49,52 +49,51 @@ class Branch:
 def tree_to_rules(tree: Tree) -> tuple[Rule, ...]:
     """Each rule names its inputs in the order of their first test, from which the engine rebuilds the splits."""
     branches: dict[Node, list[Branch]] = {}
-    for node in reversed([node for node in tree.nodes() if node.children]):
-        branches[node] = _merged(list(_branches(node, branches)))
+    for node in tree.tests_upward():
+        branches[node] = _merged(list(_branches(tree, node, branches)))
 
     rules: list[Rule] = []
-    top = _branch(tree.target, (), tree.root, None, branches)
+    top = _branch(tree, tree.target, (), tree.root, None, branches)
     pending: list[tuple[Branch, dict[str, tuple[Branch, Condition]]]] = [(top, {})]
     while pending:
         branch, path = pending.pop()
         if branch.subtree is None:
             condition = all_of([condition for _, condition in path.values()])
-            outcome = tree.target.labels[branch.outcome]
-            evidence = {label: _rounded(w) for label, w in zip(tree.target.labels, branch.weights, strict=True) if w}
-            rules.append(
-                Rule(condition, outcome, f"r{len(rules) + 1}", None, evidence, evidence_tag(condition, outcome))
-            )
+            evidence = _evidence(branch.cases, tree.target.labels)
+            rules.append(learned_rule(condition, branch.outcome, evidence, f"r{len(rules) + 1}"))
             continue
         for child in reversed(branches[branch.subtree]):
             name = child.column.name
             narrowed = child.within(path[name][0]) if name in path else child
-            if len(branches[branch.subtree]) == 1:
-                pending.append((child, path))
-            elif narrowed.labels or (child.column.kind.ordered and narrowed.low < narrowed.high):
+            if narrowed.labels or (child.column.kind.ordered and narrowed.low < narrowed.high):
                 pending.append((child, {**path, name: (narrowed, narrowed.condition())}))
     return tuple(rules)
 
 
 def _branch(
-    column: Column, labels: tuple[int, ...], child: Node, parent: Node | None, below: dict[Node, list[Branch]]
+    tree: Tree,
+    column: Column,
+    labels: tuple[int, ...],
+    child: Node,
+    parent: Node | None,
+    below: dict[Node, list[Branch]],
 ) -> Branch:
-    subtree, outcome = child if child.children else None, child.outcome(parent)
+    subtree, outcome = child if child.children else None, tree.outcome(child, parent)
+    if not isinstance(outcome, str):
+        outcome = readable(outcome, math.sqrt(tree.root.squares / (tree.root.weight or 1)))
     if subtree and len(below[child]) == 1:
         # All its leaves have merged, so its test decides nothing.
         subtree, outcome = below[child][0].subtree, below[child][0].outcome
-    return Branch(column, labels, -math.inf, math.inf, subtree, outcome, child.weights)
+    return Branch(column, labels, -math.inf, math.inf, subtree, outcome, (child,))
 
 
-def _branches(node: Node, below: dict[Node, list[Branch]]) -> Iterator[Branch]:
+def _branches(tree: Tree, node: Node, below: dict[Node, list[Branch]]) -> Iterator[Branch]:
     assert node.input is not None
     if node.input.kind.ordered:
         for low, high, child in zip((-math.inf, *node.cuts), (*node.cuts, math.inf), node.children, strict=True):
-            yield replace(_branch(node.input, (), child, node, below), low=low, high=high)
-        return
-    for labels, child in zip(node.groups, node.children, strict=True):
-        yield _branch(node.input, labels, child, node, below)
-    if unreached := node.unreached():
-        yield _branch(node.input, tuple(unreached), Node([0.0] * len(node.weights)), node, below)
+            yield replace(_branch(tree, node.input, (), child, node, below), low=low, high=high)
+    else:
+        yield from (_branch(tree, node.input, labels, child, node, below) for labels, child in node.label_branches())
 
 
 def _merged(branches: list[Branch]) -> list[Branch]:
@@ -116,10 +115,13 @@ def _union(run: list[Branch]) -> Branch:
     if len(run) == 1:
         return run[0]
     labels = tuple(sorted(label for branch in run for label in branch.labels))
-    weights = [sum(weights) for weights in zip(*(branch.weights for branch in run), strict=True)]
-    return replace(run[0], labels=labels, high=run[-1].high, weights=weights)
+    return replace(run[0], labels=labels, high=run[-1].high, cases=[node for branch in run for node in branch.cases])
 
 
-def _rounded(weight: float) -> float:
-    """Short enough to read, and never zero."""
-    return round(weight, 4) if weight >= 0.1 else float(f"{weight:.4g}")
+def _evidence(nodes: Sequence[Node], classes: Sequence[str]) -> Evidence:
+    weights = [sum(weights) for weights in zip(*(node.weights for node in nodes), strict=True)]
+    if classes or not weights[0]:
+        return class_evidence(classes, weights)
+    mean = sum(node.weight / weights[0] * (node.mean or 0) for node in nodes)
+    squares = sum(node.squares + node.weight * ((node.mean or 0) - mean) ** 2 for node in nodes)
+    return spread_evidence(weights[0], mean, math.sqrt(squares / weights[0]))

@@ -1,12 +1,13 @@
 """Datasets and comparisons that the tests of trees share."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from dss.data.dataset import Column, Dataset
-from dss.learning import Learner
+from dss.learner import Learner
 from dss.rules.values import Kind
 from dss.trees.formats import tree_json
 
@@ -59,3 +60,8 @@ def assert_same_tree(tree, expected, tolerance=1e-3):
             assert ours.get(key) == theirs.get(key), path
         children = zip(ours.get("children", ()), theirs.get("children", ()), strict=True)
         pending += [(a, b, f"{path}/{ours['attribute']}[{i}]") for i, (a, b) in enumerate(children)]
+
+
+def with_numeric_target(data):
+    values = data.target.values + np.random.default_rng(0).normal(0, 0.3, len(data))
+    return replace(data, target=Column("y", Kind.NUMBER, values))

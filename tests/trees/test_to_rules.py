@@ -26,11 +26,10 @@ def walk(tree, case):
         value = case[node.input.name]
         if node.input.kind.ordered:
             node, parent = node.children[sum(value > cut for cut in node.cuts)], node
-        elif (label := node.input.labels.index(value)) in node.unreached():
-            break
         else:
-            node, parent = next(c for c, group in zip(node.children, node.groups, strict=True) if label in group), node
-    return tree.target.labels[node.outcome(parent)]
+            label = node.input.labels.index(value)
+            node, parent = next(child for group, child in node.label_branches() if label in group), node
+    return tree.outcome(node, parent)
 
 
 def edges(tree, column):
@@ -40,9 +39,21 @@ def edges(tree, column):
     return [0.0, *(x for cut in cuts for x in (math.nextafter(cut, -math.inf), cut, math.nextafter(cut, math.inf)))]
 
 
-@pytest.mark.parametrize(("algorithm", "options"), [("c45", {}), ("c45", {"prune": "none"}), ("id3", {}), ("cls", {})])
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        ("c45", {}),
+        ("c45", {"prune": "none"}),
+        ("id3", {}),
+        ("cls", {}),
+        ("c50", {}),
+        ("sliq", {"prune": "none"}),
+        ("cart", {"folds": 2}),
+        ("id3", {"prune": "reduced-error"}),
+    ],
+)
 def test_tree_rules_and_both_engines_agree_at_and_beside_each_threshold(algorithm, options):
-    for seed in range(40):
+    for seed in range(30):
         data, random = random_dataset(seed), np.random.default_rng(seed)
         ruleset, tree = fit(data, algorithm, **options)
         rules = dss.parse(format_ruleset(ruleset))

@@ -1,24 +1,32 @@
 """C4.5 (Quinlan, 1993), giving the same tree as Weka's J48."""
 
-from collections.abc import Mapping
-from typing import Any
+from marshmallow import fields
 
-from marshmallow import fields, validate
+from dss.plugin.algorithms import (
+    Algorithm,
+    Dataset,
+    Growth,
+    Options,
+    Tree,
+    TreeOptions,
+    learn_tree,
+    min_cases_option,
+    option,
+    prune_option,
+)
 
-from dss.plugin.algorithms import Algorithm, Dataset, Growth, PruningOptions, Tree, build_tree, prune_field, pruner
-
-
-class Options(PruningOptions):
-    prune = prune_field("pessimistic")
-    min_cases = fields.Float(
-        load_default=2.0,
-        validate=validate.Range(0, min_inclusive=False),
-        metadata={"description": "the weight of cases that two branches of a test must have"},
-    )
-
-
-def learn(data: Dataset, options: Mapping[str, Any]) -> Tree:
-    return build_tree(data, Growth("gain ratio", min_cases=options["min_cases"], collapse=True), pruner(options))
+J48 = Growth(choice="gain ratio", corrections=True, collapse=True, min_cases=2)
+TEXTBOOK = Growth(choice="gain ratio")
 
 
-C45 = Algorithm("c45", "Gain ratio, thresholds, missing values and pruning; the same tree as J48.", learn, Options)
+class C45Options(TreeOptions):
+    prune = prune_option("pessimistic")
+    min_cases = min_cases_option(None, "; 2 unless textbook")
+    textbook = option(fields.Boolean, False, "plain gain ratio with midpoints, as worked by hand")
+
+
+def learn(data: Dataset, options: Options) -> Tree:
+    return learn_tree(data, options, TEXTBOOK if options["textbook"] else J48)
+
+
+C45 = Algorithm("c45", "Gain ratio, thresholds, missing values and pruning; the same tree as J48.", learn, C45Options)

@@ -1,29 +1,25 @@
 """ID3 (Quinlan, 1986)."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from dss.plugin.algorithms import (
     Algorithm,
     Dataset,
     Growth,
-    PruningOptions,
+    Options,
     Tree,
+    TreeOptions,
     bin_numbers,
-    bins_field,
-    build_tree,
+    bins_option,
     fill_commonest,
-    pruner,
+    learn_tree,
 )
 
 
-class Options(PruningOptions):
-    bins = bins_field(4)
+class ID3Options(TreeOptions):
+    bins = bins_option(4)
 
 
-def learn(data: Dataset, options: Mapping[str, Any]) -> Tree:
-    data = bin_numbers(fill_commonest(data), options["bins"])
-    return build_tree(data, Growth("gain", thresholds=False), pruner(options))
+def learn(data: Dataset, options: Options) -> Tree:
+    return learn_tree(bin_numbers(fill_commonest(data), options["bins"]), options, Growth(thresholds=False))
 
 
-ID3 = Algorithm("id3", "The greatest information gain, unpruned; fills gaps and bins numbers.", learn, Options)
+ID3 = Algorithm("id3", "The greatest information gain, unpruned; fills gaps and bins numbers.", learn, ID3Options)

@@ -1,0 +1,169 @@
+"""An algorithm with its options: from a dataset to a rule set with counted evidence."""
+
+import json
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from marshmallow import Schema, ValidationError, fields, validate
+
+from dss.data.dataset import Column, Dataset
+from dss.data.prepare import bin_numbers, fill_commonest
+from dss.errors import DataError, OptionError, Problem
+from dss.plugin.algorithms import Algorithm
+from dss.plugin.declarations import rule_set
+from dss.plugin.options import PruningOptions, bins_option, option, pruner
+from dss.plugin.registry import Registry, installed
+from dss.rules.model import RuleSet
+from dss.text import NameIndex, nearest
+from dss.trees.counting import recount
+from dss.trees.to_rules import tree_to_rules
+from dss.trees.tree import Tree
+
+log = logging.getLogger("dss")
+
+
+class Preparation(Schema):
+    fill = option(fields.String, None, "what stands in for a missing value", validate.OneOf(["commonest"]))
+    bins = bins_option(None)
+
+
+class PreparationAndPruning(Preparation, PruningOptions):
+    pass
+
+
+def shared_options(algorithm: Algorithm) -> Schema:
+    """The options that dss adds to an algorithm which does not have them itself."""
+    own = algorithm.options().fields
+    schema = PreparationAndPruning if algorithm.trees and "prune" not in own else Preparation
+    return schema(exclude=[key for key in schema().fields if key in own])
+
+
+@dataclass(frozen=True)
+class Learner:
+    algorithm: Algorithm
+    options: Mapping[str, Any]
+    shared: Mapping[str, Any]
+    costs: Mapping[str, float]
+    registry: Registry
+
+    @classmethod
+    def named(cls, name: str, options: Mapping[str, Any], registry: Registry | None = None) -> "Learner":
+        """`options` are the algorithm's own, the shared ones, and `cost`, which maps classes to costs."""
+        registry, options = registry or installed(), dict(options)
+        algorithm, costs = registry.algorithm(name), _costs(options.pop("cost", None) or {})
+        own, shared = algorithm.options(), shared_options(algorithm)
+        known = [*own.fields, *shared.fields]
+        problems = [_unknown_option(key, name, known, registry) for key in options if key not in known]
+        loaded = []
+        for schema in (own, shared):
+            try:
+                loaded.append(schema.load({key: value for key, value in options.items() if key in schema.fields}))
+            except ValidationError as error:
+                problems += [_bad_option(key, options, text) for key, text in error.messages_dict.items()]
+        if problems:
+            raise OptionError(*problems)
+        return cls(algorithm, loaded[0], PreparationAndPruning().load({}) | loaded[1], costs, registry)
+
+    def fit(self, data: Dataset) -> tuple[RuleSet, Tree | None]:
+        if data.target.kind.ordered and not self.algorithm.regression:
+            raise DataError(self._needs_classes(data))
+        costs = class_costs(self.costs, data.target)
+        prepared = fill_commonest(data) if self.shared["fill"] else data
+        if self.shared["bins"]:
+            prepared = bin_numbers(prepared, self.shared["bins"])
+        model = self._learn_with_costs(prepared, costs) if costs else self._learn(prepared)
+        log.info("writing the rules")
+        ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else model.rules)
+        ruleset = replace(ruleset, target=replace(ruleset.target, costs=costs))
+        if isinstance(model, Tree):
+            return ruleset, model
+        return ruleset, None
+
+    def describe(self) -> str:
+        """The name, with the options that shape the rules and are not at their defaults."""
+        defaults = self.algorithm.options().fields | shared_options(self.algorithm).fields
+        given = {key: value for key, value in {**self.shared, **self.options}.items() if key in defaults}
+        changed = {key: value for key, value in given.items() if value != defaults[key].load_default and key != "steps"}
+        settings = [f"{key}={json.dumps(value, default=str)}" for key, value in sorted(changed.items())]
+        return f"{self.algorithm.name} ({', '.join(settings) or 'default options'})"
+
+    def _learn(self, data: Dataset) -> Tree | RuleSet:
+        prune = pruner(self.shared)
+        return prune(data, self._tree) if prune else self._run(data)
+
+    def _tree(self, data: Dataset) -> Tree:
+        if isinstance(model := self._run(data), Tree):
+            return model
+        raise OptionError(Problem("bad-option", f"{self.algorithm.name} makes no tree to prune", "Leave out --prune."))
+
+    def _run(self, data: Dataset) -> Tree | RuleSet:
+        with self.registry.blame(self.algorithm):
+            model = self.algorithm.learn(data, self.options)
+            if not isinstance(model, Tree | RuleSet):
+                raise TypeError(f"it returned {type(model).__name__}, and not a Tree or a RuleSet")
+            if isinstance(model, Tree) and not model.root.weights:
+                recount(model, data)
+        return model
+
+    def _learn_with_costs(self, data: Dataset, costs: Mapping[str, float]) -> Tree | RuleSet:
+        """The algorithm sees each case weighted by the cost of missing it (Ting, 2002), and the evidence does not."""
+        by_class = np.array([costs.get(label, 1.0) for label in data.target.labels])
+        # The total weight stays the same, so that least sizes and confidence limits keep their meaning.
+        factors = by_class * (data.weights.sum() / (data.weights @ by_class[data.target.values] or 1) or 1)
+        model = self._learn(replace(data, weights=data.weights * factors[data.target.values]))
+        if isinstance(model, RuleSet):
+            return model
+        for node in model.nodes():
+            node.weights = (node.weights / factors).tolist()
+        return replace(model, costs=tuple(factors.tolist()))
+
+    def _needs_classes(self, data: Dataset) -> Problem:
+        name = data.target.name
+        able = [offer.item.name for offer in self.registry.algorithms.values() if offer.item.regression]
+        return Problem(
+            "continuous-target",
+            f'the target "{name}" is a continuous number, and {self.algorithm.name} learns classes',
+            f"To predict the number, use --algorithm {' or '.join(able)}. "
+            f'Otherwise choose another column with --target or, if each value is a class, add --type "{name}=label".',
+        )
+
+
+def class_costs(costs: Mapping[str, float], target: Column) -> dict[str, float]:
+    """`costs` with each class spelt, and in the order, as the target has it."""
+    index, found = NameIndex(target.labels), {}
+    for name, cost in costs.items():
+        if (label := index.find(name)) is None:
+            close = nearest(name, target.labels)
+            hint = (
+                f'Did you mean "{close}"?' if close else f"Its classes are: {', '.join(target.labels[:20]) or 'none'}."
+            )
+            raise OptionError(Problem("unknown-class", f'the target "{target.name}" has no class "{name}"', hint))
+        found[label] = cost
+    return {label: found[label] for label in target.labels if label in found}
+
+
+def _costs(given: Any) -> dict[str, float]:
+    try:
+        costs = {str(label): float(cost) for label, cost in given.items()}
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        costs = {"": math.nan}
+    if not all(1e-6 <= cost <= 1e6 for cost in costs.values()):
+        hint = "Give each class a number from 0.000001 to 1000000, as in --cost Yes=5."
+        raise OptionError(Problem("bad-option", f"the costs cannot be {given!r}", hint))
+    return costs
+
+
+def _unknown_option(key: str, algorithm: str, known: list[str], registry: Registry) -> Problem:
+    others = [name for name, offer in registry.algorithms.items() if key in offer.item.options().fields]
+    close = nearest(key, known)
+    hint = f"It belongs to {', '.join(others)}. " if others else f"Did you mean {close}? " if close else ""
+    return Problem("unknown-option", f'{algorithm} has no option "{key}"', f"{hint}{algorithm} has {', '.join(known)}.")
+
+
+def _bad_option(key: str, options: Mapping[str, Any], messages: Any) -> Problem:
+    what = f"{key} cannot be {options[key]!r}" if key in options else f"{key.strip('_')} is missing or does not fit"
+    return Problem("bad-option", what, " ".join(map(str, messages)))

@@ -1,0 +1,43 @@
+"""The grower's working at a node, as data."""
+
+from dataclasses import dataclass, field
+
+Threshold = float | str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An input's best test. `gain` is net of `penalty`; `tried` holds the first of its `cuts`, each with its gain."""
+
+    input: str
+    verdict: str
+    gain: float | None = None
+    penalty: float = 0.0
+    split_information: float | None = None
+    ratio: float | None = None
+    threshold: Threshold | None = None
+    cuts: int = 0
+    tried: tuple[tuple[Threshold, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    method: str
+    figures: dict[str, float]
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """`number` counts level by level, from 1. `reasons` say why `winner` won or, without one, why growth stopped."""
+
+    number: int
+    path: tuple[str, ...]
+    cases: float
+    counts: dict[str, float]
+    measure: str
+    impurity: float
+    candidates: tuple[Candidate, ...]
+    winner: str | None
+    reasons: tuple[str, ...]
+    pruning: list[Comparison] = field(default_factory=list)

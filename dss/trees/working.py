@@ -1,0 +1,84 @@
+"""Writes the steps for a terminal, as Markdown or as JSON."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+
+from dss.rules.values import format_ordered
+from dss.trees.steps import Candidate, Step, Threshold
+
+_HEADINGS = ("input", "gain", "split info", "ratio", "threshold", "")
+
+
+def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
+    lines: list[str] = []
+    for step in steps:
+        title, facts = f"Step {step.number}: {' AND '.join(step.path) or 'all cases'}", list(_facts(step))
+        table = [_HEADINGS, *map(_row, step.candidates)] if step.candidates else []
+        if markdown:
+            rows = [f"| {' | '.join(map(_escaped, row))} |" for row in table]
+            rows = [rows[0], "| --- " * len(_HEADINGS) + "|", *rows[1:], ""] if rows else []
+            lines += [f"## {_escaped(title)}", "", *(f"- {_escaped(fact)}" for fact in facts), "", *rows]
+            lines += [*(f"- {_escaped(line)}" for line in _conclusions(step)), ""]
+        else:
+            widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+            rows = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+            lines += [title, *(f"  {line}" for line in (*facts, *rows, *_conclusions(step))), ""]
+    return "\n".join(lines)
+
+
+STEP_FORMATS: dict[str, Callable[[Sequence[Step]], str]] = {
+    ".txt": steps_text,
+    ".md": lambda steps: steps_text(steps, markdown=True),
+    ".json": lambda steps: json.dumps([asdict(step) for step in steps], ensure_ascii=False, indent=1) + "\n",
+}
+
+
+def _number(value: Threshold | None) -> str:
+    return value or "" if value is None or isinstance(value, str) else format_ordered(value)
+
+
+def _weight(weight: float) -> str:
+    return format_ordered(round(weight, 3))
+
+
+def _facts(step: Step) -> Iterator[str]:
+    cases = _weight(step.cases)
+    if step.measure == "variance":
+        yield f"{cases} cases, with the mean {step.counts['mean']:.6g}"
+        yield f"variance = {step.counts['squares']:.6g}/{cases} = {step.impurity:.6g}"
+        return
+    counts = {label: _weight(weight) for label, weight in step.counts.items() if weight}
+    yield f"{cases} cases: {', '.join(f'{count} {label}' for label, count in counts.items())}"
+    shares = [f"{count}/{cases}" for count in counts.values()]
+    if step.measure == "gini":
+        yield f"gini = 1{''.join(f' - ({share})²' for share in shares)} = {step.impurity:.3f}"
+    else:
+        yield f"entropy ={''.join(f' - {share} log2({share})' for share in shares)} = {step.impurity:.3f}"
+
+
+def _row(candidate: Candidate) -> tuple[str, ...]:
+    figures = ("" if x is None else f"{x:.3f}" for x in (candidate.gain, candidate.split_information, candidate.ratio))
+    verdict = "" if candidate.verdict == "eligible" else candidate.verdict
+    return candidate.input, *figures, _number(candidate.threshold), verdict
+
+
+def _conclusions(step: Step) -> Iterator[str]:
+    for candidate in step.candidates:
+        if candidate.tried:
+            tried = ", ".join(f"{_number(threshold)} ({gain:.3f})" for threshold, gain in candidate.tried)
+            more = (
+                f" and {candidate.cuts - len(candidate.tried):,} more" if candidate.cuts > len(candidate.tried) else ""
+            )
+            penalty = f"; less a penalty of {candidate.penalty:.3f}" if candidate.penalty else ""
+            yield f"cuts of {candidate.input} (gain): {tried}{more}{penalty}"
+    yield f"{f'Test {step.winner}' if step.winner else 'A leaf'}: {'; '.join(step.reasons)}."
+    for comparison in step.pruning:
+        figures = ", ".join(f"{name.replace('_', ' ')} {value:.3f}" for name, value in comparison.figures.items())
+        yield f"{comparison.method.capitalize()}: {figures}; {comparison.verdict}."
+
+
+def _escaped(text: str) -> str:
+    """Names and labels stay text, whatever marks they hold."""
+    return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(text.splitlines()))
