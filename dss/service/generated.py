@@ -32,7 +32,6 @@ def schemas_for(rules: Rules, ignore_extra: bool = False) -> RuleSetSchemas:
     class Judged(Schema):
         class Meta:
             register = False
-            unknown = INCLUDE
 
         @validates_schema(pass_original=True)
         def ask_the_engine(self, _: Any, case: dict[str, Any], **__: Any) -> None:
@@ -45,9 +44,12 @@ def schemas_for(rules: Rules, ignore_extra: bool = False) -> RuleSetSchemas:
     target = rules.ruleset.target
     outcome = {"type": "string", "enum": [*target.labels, None]} if target.labels else {"type": "number"}
     decision = fields.Raw(required=True, allow_none=True, metadata=outcome)
-    cases = fields.List(fields.Nested(case), required=True, validate=validate.Length(max=MAX_JSON_ROWS))
+    # Other keys are documented as refused, but it is the engine that refuses them, or matches them with an input.
+    cases = fields.List(
+        fields.Nested(case, unknown=INCLUDE), required=True, validate=validate.Length(max=MAX_JSON_ROWS)
+    )
     return RuleSetSchemas(
-        decide=Schema.from_dict({"input": fields.Nested(case, required=True)}),
+        decide=Schema.from_dict({"input": fields.Nested(case, required=True, unknown=INCLUDE)}),
         score=Schema.from_dict({"inputs": cases}),
         decision=schemas.Decision.from_dict({"decision": decision}),
     )

@@ -2,7 +2,6 @@
 
 import atexit
 import errno
-import gc
 import http.client
 import logging.config
 import multiprocessing
@@ -101,8 +100,6 @@ def _leave(application: Any) -> None:
 def _start_worker(settings: Settings) -> App:
     # While one thread parses a large file, this is how long a request waits for each of its turns.
     sys.setswitchinterval(0.001)
-    # Nor need a full collection, which stops every thread, walk the imported modules.
-    gc.freeze()
     return App(settings)
 
 

@@ -1,12 +1,16 @@
 """What a text must pass before it goes live."""
 
+import gc
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 
 from dss.api import Rules, parse
 from dss.engine.testing import failed_tests
 from dss.errors import DssError, Problem, RuleFileError
 from dss.service.folder import SUFFIX, Saved
+
+_LARGE_CHARACTERS = 100_000
 
 Verdict = Rules | tuple[Problem, ...]
 
@@ -14,12 +18,28 @@ Verdict = Rules | tuple[Problem, ...]
 def prepare(name: str, text: str, source: str | None = None) -> Rules:
     """Rules with nothing left to build for their first decision."""
     source = source or f"{name}{SUFFIX}"
-    rules = parse(text, name=name, source=source)
-    if rules.ruleset.title is None:
-        message = "a file with no RULESET and END is not served, since it cannot be told from one that was cut off"
-        raise RuleFileError(Problem("sketch", message, "Run `dss fmt` on it to complete it.", source, 1))
-    rules.engine.prepare()
+    with _without_collections() if len(text) > _LARGE_CHARACTERS else nullcontext():
+        rules = parse(text, name=name, source=source)
+        if rules.ruleset.title is None:
+            message = "a file with no RULESET and END is not served, since it cannot be told from one that was cut off"
+            raise RuleFileError(Problem("sketch", message, "Run `dss fmt` on it to complete it.", source, 1))
+        rules.engine.prepare()
     return rules
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A garbage collection stops every request while it walks the new objects, of which none is garbage."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            # This moves them to the oldest generation with no walk.
+            gc.freeze()
+            gc.unfreeze()
+            gc.enable()
 
 
 def vet(name: str, text: str, source: str | None = None) -> Rules:

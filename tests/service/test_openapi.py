@@ -15,6 +15,18 @@ IF note = "x" OR fields IS MISSING THEN price = 2
 END
 """
 
+# Made-up names would reach nothing but 404. No schema can say which texts are rule files or tables,
+# so only the typed routes must accept all that theirs allows.
+CONFIGURATION = """
+[parameters]
+"path.name" = "bands"
+[checks]
+positive_data_acceptance.enabled = false
+[[operations]]
+include-operation-id-regex = "^decide_"
+checks.positive_data_acceptance.enabled = true
+"""
+
 
 def test_each_live_rule_set_has_a_typed_schema(start, loans):
     service = start()
@@ -49,17 +61,12 @@ def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
     server.put(edit(1), version(0))
     server.decide()
     assert server.get("/v1/rulesets/bands/decisions", ADMIN).json["decisions"]
-    # Made-up names would reach nothing but 404.
-    (tmp_path / "schemathesis.toml").write_text('[parameters]\n"path.name" = "bands"\n')
-    checks = (
-        "not_a_server_error,status_code_conformance,content_type_conformance,"
-        "response_headers_conformance,response_schema_conformance,unsupported_method"
-    )
+    (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
     run = subprocess.run(
         [
             *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
             *("run", f"{server.url}/openapi.json", "--header", f"Authorization: Bearer {ADMIN_TOKEN}"),
-            *("--checks", checks, "--phases", "coverage,fuzzing", "--max-examples", "20", "--seed", "1"),
+            *("--phases", "coverage,fuzzing", "--max-examples", "20", "--seed", "1"),
             *("--request-timeout", str(PATIENCE), "--suppress-health-check", "all", "--no-color"),
         ],
         cwd=tmp_path,

@@ -1,6 +1,8 @@
+import gc
 import os
 import shutil
 import unicodedata
+import weakref
 from urllib.parse import quote
 
 import pytest
@@ -119,6 +121,27 @@ def test_the_error_shows_in_the_list_the_log_the_metrics_and_readyz(start, file,
     assert (ready.status, ready.json["status"], ready.json["rulesets"][0]["errors"]) == (200, "degraded", [error])
     assert f'dss_reload_error_info{{code="{error["code"]}",line="5",ruleset="bands"}} 1' in service.get("/metrics").text
     eventually(lambda: "bands.rules:5:" in caplog.text)
+
+
+def test_a_replaced_version_is_freed_without_a_garbage_collection(start):
+    """Loading a large file puts collections off, so a version that needed one would pile up."""
+    service = start()
+    service.decide({"name": "x"})
+    engine = weakref.ref(service.app.service.catalog.snapshot.live["bands"].engine)
+    parts = [engine, weakref.ref(engine().layout), weakref.ref(engine().judge)]
+    gc.disable()
+    try:
+        service.put(edit(1), version(0))
+        eventually(lambda: not any(part() for part in parts))
+    finally:
+        gc.enable()
+
+
+def test_a_large_file_goes_live_and_leaves_collection_on(start):
+    service = start()
+    assert service.put(f"# {'x' * 200_000}\n{edit(1)}", version(0)).status == 200
+    assert service.decide().json["decision"] == "young 1"
+    assert gc.isenabled()
 
 
 def test_a_file_with_no_good_version(start, file):
