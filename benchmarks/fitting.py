@@ -3,10 +3,9 @@
 import os
 import shutil
 import subprocess
-import sys
 
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, seconds
+from benchmarks.harness import WORK, Result, peak_megabytes, seconds
 from dss.data.reading import read_dataset
 from dss.learner import Learner
 
@@ -25,20 +24,16 @@ def c50_seconds(csv, rules=False):
     script = (
         "a <- commandArgs(TRUE); d <- read.csv(a[1], stringsAsFactors=TRUE, na.strings='');"
         "m <- C50::C5.0(d[-ncol(d)], d[[ncol(d)]], rules=as.logical(a[2]));"
-        "cat(sub('(?s).*Time: ([0-9.]+) secs.*', '\\\\1', m$output, perl=TRUE))"
+        "cat(m$output)"
     )
-    return float(subprocess.check_output(["Rscript", "-e", script, csv, str(rules).upper()], text=True))
+    report = subprocess.check_output(["Rscript", "-e", script, csv, str(rules).upper()], text=True)
+    return float(report.split("Time:")[-1].split()[0])
 
 
 def j48_seconds(arff):
     weka = ["java", "-Xmx12g", "-Xss64m", "-cp", os.environ["DSS_WEKA_JAR"], "weka.classifiers.trees.J48"]
     report = subprocess.check_output([*weka, "-t", arff, "-no-cv", "-o"], text=True, stderr=subprocess.DEVNULL)
     return float(report.split("Time taken to build model:")[1].split()[0])
-
-
-def peak_megabytes(*arguments):
-    process = subprocess.Popen([sys.executable, "-m", "dss", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
 
 
 def run(rows):

@@ -1,12 +1,22 @@
 """What every benchmark shares. Each module offers `run(rows)`, which yields `Result`s."""
 
 import statistics
+import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 WORK = Path(__file__).parent / ".work"
 WORK.mkdir(exist_ok=True)
+
+# A child's rusage starts from its parent's peak, so the child reports its own.
+_PEAK = """
+import re, sys
+from dss.cli.main import main
+main(sys.argv[1:], standalone_mode=False)
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
 
 
 @dataclass
@@ -28,3 +38,12 @@ def seconds(job, repeats=5):
         job()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def last_line(command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
+
+
+def peak_megabytes(*arguments):
+    """Of one `dss` command, on Linux."""
+    return int(last_line([sys.executable, "-c", _PEAK, *arguments])) / 1024

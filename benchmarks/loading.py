@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -10,18 +9,10 @@ import pyarrow.csv
 
 import dss
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, seconds
+from benchmarks.harness import WORK, Result, last_line, peak_megabytes, seconds
 from dss.data.reading import read_dataset
 from dss.files import replacing
 from dss.scoring import score_csv
-
-# A child's rusage starts from its parent's peak, so the child reports its own.
-_PEAK = """
-import re, sys
-from dss.cli.main import main
-main(sys.argv[1:], standalone_mode=False)
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
 
 
 def weka_reader():
@@ -37,11 +28,11 @@ def run(rows):
     peers = {"pyarrow.csv.read_csv": seconds(lambda: pyarrow.csv.read_csv(csv))}
     yield Result(f"load CSV, {rows:,} rows", "s", seconds(lambda: read_dataset(csv)), peers)
     if weka := weka_reader():
-        peers = {**peers, "Weka": float(_last_line([*weka, "time", arff]))}
+        peers = {**peers, "Weka": float(last_line([*weka, "time", arff]))}
     yield Result(f"load ARFF, {rows:,} rows", "s", seconds(lambda: read_dataset(arff)), peers)
 
     rules, scored = WORK / "loading.rules", WORK / "scored.csv"
-    dss.learn(agrawal.file(min(rows, 100_000))).save(rules)
+    dss.learn(agrawal.file(min(rows, 100_000))).save(rules, force=True)
     engine = dss.load(rules).engine
 
     def score():
@@ -51,9 +42,5 @@ def run(rows):
     copy = seconds(lambda: pyarrow.csv.write_csv(pyarrow.csv.read_csv(csv), scored), 3)
     yield Result(f"score file to file, {rows:,} rows", "s", seconds(score, 3), {"Arrow's read and write": copy})
     for size in (rows // 4, rows) if sys.platform == "linux" else ():
-        kilobytes = _last_line([sys.executable, "-c", _PEAK, "score", rules, agrawal.file(size), "-o", scored])
-        yield Result(f"dss score, peak memory, {size:,} rows", "MB", int(kilobytes) / 1024, {})
-
-
-def _last_line(command):
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
+        peak = peak_megabytes("score", rules, agrawal.file(size), "-o", scored)
+        yield Result(f"dss score, peak memory, {size:,} rows", "MB", peak, {})

@@ -13,14 +13,23 @@ from typing import Any, TypeVar
 F = TypeVar("F", bound=Callable[..., Any])
 
 log = logging.getLogger("dss")
-_kernels: set[Callable[..., Any]] = set()
+_kernels: dict[Callable[..., Any], bool] = {}
 _compiled: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
 
 
 def kernel(function: F) -> F:
     """Marks a function that Numba can compile. It may call the kernels that its module defines or imports by name."""
-    _kernels.add(function)
+    _kernels[function] = True
+    return function
+
+
+def lean(function: F) -> F:
+    """Marks a kernel that only other kernels call, and that neither allocates nor returns an array.
+
+    It needs no reference counts, so it compiles and runs faster.
+    """
+    _kernels[function] = False
     return function
 
 
@@ -70,7 +79,7 @@ def _reachable(function: Any) -> list[Any]:
 def _allow_calls_to(function: Callable[..., Any]) -> None:
     from numba.extending import register_jitable
 
-    register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=_kernels[function])(function)
 
 
 @cache

@@ -79,7 +79,7 @@ class Shell:
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_examples_run(page, examples, tmp_path, monkeypatch):
-    shutil.copytree(examples, tmp_path / "examples")
+    shutil.copytree(examples, tmp_path / "examples", ignore=shutil.ignore_patterns(".dss"))
     monkeypatch.chdir(tmp_path)
     names = {}
     with ExitStack() as cleanup:

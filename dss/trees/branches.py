@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.nodes import EPSILON
 
@@ -71,14 +71,14 @@ def group_cases(taken: Codes, weights: Floats, width: int, places: Codes) -> Gro
     return Groups(branches, starts, shares, totals, largest)
 
 
-@kernel
+@lean
 def move(values: NDArray[Any], places: Codes, spare: NDArray[Any]) -> None:
     for case in range(len(values)):
         spare[np.uint32(places[case])] = values[case]
     copy_into(values, spare)
 
 
-@kernel
+@lean
 def copy_into(target: NDArray[Any], source: NDArray[Any]) -> None:
     """Fills `target` from the start of `source`. Numba's slice assignment is far slower, to run and to compile."""
     for i in range(len(target)):
@@ -95,14 +95,14 @@ class Share(NamedTuple):
     share: float
 
 
-@kernel
+@lean
 def share_of(groups: Groups, group: int, offset: int) -> Share:
     starts, share = groups.starts, groups.shares[group]
     end = offset + starts[-1]
     return Share(offset + starts[group], offset + starts[group + 1], offset + starts[-2] if share else end, end, share)
 
 
-@kernel
+@lean
 def join(target: NDArray[Any], source: NDArray[Any], part: Share) -> None:
     """Fills `target` with the whole cases of `source`, then its shared ones."""
     whole = part.stop - part.start

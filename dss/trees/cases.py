@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.branches import Groups, Share, copy_into, group_cases, join, joined_weights, move
 from dss.trees.nodes import MEAN, SQUARES, WEIGHT
@@ -45,7 +45,7 @@ def new_spare(size: int) -> Spare:
     return Spare(taken, places, codes, np.empty(size), np.empty(size, np.int64))
 
 
-@kernel
+@lean
 def tally(cases: Cases, part: Share, weights: Floats) -> None:
     """Fills a node's row of `Nodes.weights`."""
     for start, stop, share in ((part.start, part.stop, 1.0), (part.unknown, part.end, part.share)):
@@ -62,7 +62,7 @@ def tally(cases: Cases, part: Share, weights: Floats) -> None:
                 weights[SQUARES] += weight * distance * (cases.targets[case] - weights[MEAN])
 
 
-@kernel
+@lean
 def take_cut(entries: Ints, cut: int, taken: Codes) -> None:
     """Fills in each case's branch at a test on a sorted list."""
     for entry in entries:
@@ -95,7 +95,7 @@ def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> 
     return groups
 
 
-@kernel
+@lean
 def _partition_list(entries: Ints, moves: Ints, next_place: Ints, spare: Ints) -> None:
     for i in range(len(entries)):
         entry = entries[i]
@@ -123,7 +123,7 @@ def with_unknowns(cases: Cases, part: Share) -> Cases:
     return Cases(classes, weights, targets, labels, lists, False, False)
 
 
-@kernel
+@lean
 def _merge(own: Ints, shared: Ints, merged: Ints) -> None:
     """Merges two sorted lists, numbering the shared cases after the branch's own."""
     i = j = 0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import lean
 from dss.trees.arrays import Floats, Ints
 from dss.trees.cases import CASE_MASK, RANK_SHIFT, UNKNOWN_RANK
 from dss.trees.encoding import GAP, Inputs
@@ -29,7 +29,7 @@ from dss.trees.search import (
 _LEFT, _RIGHT, _BOTH = range(3)
 
 
-@kernel
+@lean
 def score_cuts(index: int, entries: Ints, here: Here, inputs: Inputs, search: Search, sheet: Sheet) -> None:
     classes, weights, targets, sides, terms = here.classes, here.weights, here.targets, sheet.sides, sheet.terms
     measure, logs, whole, width = search.measure, search.logs, here.whole, len(here.sums)
@@ -97,7 +97,7 @@ def score_cuts(index: int, entries: Ints, here: Here, inputs: Inputs, search: Se
         score[BELOW], score[ABOVE] = entries[best - 1] >> RANK_SHIFT, entries[best] >> RANK_SHIFT
 
 
-@kernel
+@lean
 def _sum_known(entries: Ints, here: Here, sides: Floats) -> int:
     """Counts the entries with a known value, which come first, and sums them by class."""
     for c in range(len(here.sums)):
@@ -112,7 +112,7 @@ def _sum_known(entries: Ints, here: Here, sides: Floats) -> int:
     return count
 
 
-@kernel
+@lean
 def _saved_by_plugin(sides: Floats, below: float, search: Search) -> float:
     sides[_LEFT, -1] = below
     for c in range(sides.shape[1]):
@@ -120,7 +120,7 @@ def _saved_by_plugin(sides: Floats, below: float, search: Search) -> float:
     return saved_by(sides, 2, 0.0, search, False)
 
 
-@kernel
+@lean
 def threshold_between(values: Floats, below: int, above: int, tidy: bool) -> tuple[float, int]:
     """The midpoint of two ranks' values, and the last rank that it admits."""
     threshold = values[below] / 2 + values[above] / 2

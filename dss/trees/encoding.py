@@ -72,23 +72,41 @@ def _rank(column: Column, keys: Codes, entries: Ints | None) -> Floats:
     if not column.kind.ordered:
         keys[:] = column.values
         return np.empty(0)
-    # NumPy sorts with vector instructions only where there is no NaN.
     missing = column.missing()
     known = len(keys) - np.count_nonzero(missing)
-    order = np.argsort(column.values if known == len(keys) else np.where(missing, np.inf, column.values))
-    values = column.values[order[:known]]
+    order, values = _sorted(column.values if known == len(keys) else np.where(missing, np.inf, column.values), entries)
+    ranks = np.full(len(keys), -1, np.int32)
+    ranks[: min(known, 1)] = 0
     fresh = np.ones(known, bool)
-    np.not_equal(values[1:], values[:-1], out=fresh[1:])
-    ranks = np.full(len(keys), UNKNOWN_RANK, np.int32)
-    np.cumsum(fresh, dtype=np.int32, out=ranks[:known])
-    ranks[:known] -= 1
-    if entries is not None:
-        np.left_shift(ranks, RANK_SHIFT, out=entries, dtype=np.int64)
-        entries |= order
-    ranks[known:] = -1
+    np.not_equal(values[1:known], values[: max(known - 1, 0)], out=fresh[1:])
+    np.cumsum(fresh[1:], dtype=np.int32, out=ranks[1:known])
     keys[order] = ranks
-    distinct: Floats = values[fresh]
+    distinct: Floats = values[:known][fresh]
+    if entries is not None:
+        ranks[known:] = UNKNOWN_RANK
+        entries |= np.left_shift(ranks, RANK_SHIFT, out=values.view(np.int64), dtype=np.int64)
     return distinct
+
+
+def _sorted(values: Floats, out: Ints | None) -> tuple[Ints, Floats]:
+    """The order of the rows, in `out`, and their values in it.
+
+    Sorting words that hold a value's leading bits above its row is several times as fast as `argsort`.
+    """
+    bits, row_mask = values.view(np.int64), (1 << len(values).bit_length()) - 1
+    order: Ints = np.right_shift(bits, 63, out=out)
+    order &= 2**63 - 1
+    order ^= bits
+    order &= ~row_mask
+    order |= np.arange(len(values), dtype=np.int32)
+    order.sort()
+    order &= row_mask
+    values = values[order]
+    if (values[1:] < values[:-1]).any():
+        # Some values differ only in the bits that made way.
+        mended = np.argsort(values, kind="stable")
+        order[:], values = order[mended], values[mended]
+    return order, values
 
 
 def _reach(values: Floats) -> int:

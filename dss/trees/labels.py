@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import lean
 from dss.trees.arrays import Codes, Floats
 from dss.trees.measures import heavy, row_impurity, saved_by, split_information
 from dss.trees.nodes import EPSILON, majority
 from dss.trees.search import (
     GAIN,
     MERGED_GROUPS,
+    MOST_FOR_GREEDY,
+    MOST_TO_ENUMERATE,
     PENALTY,
     PLUGIN,
     SPLIT_INFORMATION,
@@ -22,14 +24,10 @@ from dss.trees.search import (
     Sheet,
 )
 
-# With more labels than these at a node, trying every subset, or every label or pair in each round, takes too long.
-MOST_TO_ENUMERATE = 10
-MOST_FOR_GREEDY = 100
-
 _LEFT, _RIGHT, _BOTH = range(3)
 
 
-@kernel
+@lean
 def score_labels(index: int, labels: Codes, width: int, here: Here, search: Search, sheet: Sheet) -> int:
     """Returns how many labels have cases. They stand in `sheet.labels` and, if grouped, their branches in `.groups`."""
     count = _tabulate(labels, width, here, sheet)
@@ -48,7 +46,7 @@ def score_labels(index: int, labels: Codes, width: int, here: Here, search: Sear
     return count
 
 
-@kernel
+@lean
 def _tabulate(labels: Codes, width: int, here: Here, sheet: Sheet) -> int:
     table, present, sides, classes = sheet.by_label, sheet.present, sheet.sides, len(here.sums)
     if len(here.targets):
@@ -78,7 +76,7 @@ def _tabulate(labels: Codes, width: int, here: Here, sheet: Sheet) -> int:
     return count
 
 
-@kernel
+@lean
 def _score(score: Floats, branches: Floats, count: int, before: float, bits: float, here: Here, search: Search) -> None:
     """Enters a split that takes `bits` to describe, if two of its branches have enough cases."""
     enough, known = 0, 0.0
@@ -93,12 +91,11 @@ def _score(score: Floats, branches: Floats, count: int, before: float, bits: flo
         score[SPLIT_INFORMATION] = split_information(branches, count, here.total, search.logs, here.whole)
 
 
-@kernel
+@lean
 def _two_groups(count: int, before: float, here: Here, search: Search, sheet: Sheet) -> bool:
     """Leaves the best split in `sheet.groups` and `sheet.sides`, if there is one."""
-    present, classes = sheet.present, len(here.sums)
+    present, path, classes = sheet.present, sheet.path, len(here.sums)
     # Each method is a path of labels that change sides; the best point on it is then walked to again.
-    path = np.zeros(max(count, 2 ** (min(count, MOST_TO_ENUMERATE) - 1)), np.int64)
     orderly = count > MOST_FOR_GREEDY or (classes <= 2 and search.measure != PLUGIN)
     greedy, length = not orderly and count > MOST_TO_ENUMERATE, count - 1
     if orderly:
@@ -109,8 +106,9 @@ def _two_groups(count: int, before: float, here: Here, search: Search, sheet: Sh
         _sort_rows(path, sheet.by_label, count)
     elif not greedy:
         # A Gray code meets every subset by moving one label at a time.
-        length = 2 ** (count - 1) - 1
+        length = (1 << count - 1) - 1
         for step in range(length):
+            path[step] = 0
             while not (step + 1) >> path[step] & 1:
                 path[step] += 1
 
@@ -132,8 +130,8 @@ def _two_groups(count: int, before: float, here: Here, search: Search, sheet: Sh
     return best >= 0
 
 
-@kernel
-def _sort_rows(order: np.ndarray, keys: Floats, count: int) -> None:
+@lean
+def _sort_rows(order: Codes, keys: Floats, count: int) -> None:
     """Fills `order` by the first column of `keys`, which it zeroes. Shell's sort, since NumPy's compiles slowly."""
     for row in range(count):
         order[row] = row
@@ -150,7 +148,7 @@ def _sort_rows(order: np.ndarray, keys: Floats, count: int) -> None:
         keys[row, 0] = 0.0
 
 
-@kernel
+@lean
 def _all_right(count: int, sheet: Sheet) -> None:
     for row in range(count):
         sheet.groups[row] = _RIGHT
@@ -158,7 +156,7 @@ def _all_right(count: int, sheet: Sheet) -> None:
         sheet.sides[_LEFT, c], sheet.sides[_RIGHT, c] = 0.0, sheet.sides[_BOTH, c]
 
 
-@kernel
+@lean
 def _change_side(row: int, sheet: Sheet) -> None:
     side = sheet.groups[row]
     for c in range(sheet.sides.shape[1]):
@@ -167,7 +165,7 @@ def _change_side(row: int, sheet: Sheet) -> None:
     sheet.groups[row] = 1 - side
 
 
-@kernel
+@lean
 def _best_to_move(count: int, before: float, here: Here, search: Search, sheet: Sheet) -> int:
     best, record = -1, -math.inf
     for row in range(count):
@@ -180,11 +178,12 @@ def _best_to_move(count: int, before: float, here: Here, search: Search, sheet: 
     return best
 
 
-@kernel
+@lean
 def _merge_groups(index: int, count: int, before: float, here: Here, search: Search, sheet: Sheet) -> None:
     """C5.0's way: keep merging the pair that loses least, and take the stage with the best ratio, net of its bits."""
-    table, score, stage = sheet.present, sheet.scores[index], np.zeros(sheet.scores.shape[1])
-    groups, losses, ways = np.zeros(count, np.int32), np.zeros((count, count)), _partitions(count)
+    table, groups, losses, ways = sheet.present, sheet.path, sheet.losses, sheet.ways
+    score, stage = sheet.scores[index], sheet.stage
+    _partitions(count, ways)
     for a in range(count):
         groups[a] = a
         for b in range(a):
@@ -217,7 +216,7 @@ def _merge_groups(index: int, count: int, before: float, here: Here, search: Sea
             losses[a, keep] = losses[keep, a] = _loss(a, keep, here, search, sheet)
 
 
-@kernel
+@lean
 def _loss(a: int, b: int, here: Here, search: Search, sheet: Sheet) -> float:
     """What keeping two groups apart saves."""
     sides = sheet.sides
@@ -228,12 +227,11 @@ def _loss(a: int, b: int, here: Here, search: Search, sheet: Sheet) -> float:
     return saved_by(sides, 2, row_impurity(sides, _BOTH, search.measure, search.logs, whole), search, whole)
 
 
-@kernel
-def _partitions(count: int) -> Floats:
+@lean
+def _partitions(count: int, ways: Floats) -> None:
     """The ways to part `count` labels into each number of groups: Stirling's numbers of the second kind."""
-    ways = np.zeros(count + 1)
     ways[1] = 1.0
     for labels in range(2, count + 1):
+        ways[labels] = 0.0
         for groups in range(labels, 1, -1):
             ways[groups] = groups * ways[groups] + ways[groups - 1]
-    return ways

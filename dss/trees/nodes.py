@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 from dss.trees.arrays import Codes, Floats
 
 # J48 treats weights and gains this close as equal.
@@ -36,7 +36,7 @@ def new_nodes(capacity: int, columns: int, routes: Codes) -> Nodes:
     return Nodes(np.zeros((capacity, BRANCH + 1), np.int32), np.zeros(capacity), np.zeros((capacity, columns)), routes)
 
 
-@kernel
+@lean
 def copy_node(source: Nodes, old: int, target: Nodes, new: int) -> None:
     for column in range(BRANCH + 1):
         target.links[new, column] = source.links[old, column]
@@ -69,7 +69,7 @@ def follow_route(route: Codes, width: int, labels: Codes) -> None:
             labels[case] = branches[labels[case]]
 
 
-@kernel
+@lean
 def majority(weights: Floats | list[float]) -> int:
     """The heaviest class; the earliest wins a tie."""
     holder, record = 0, 0.0
@@ -79,7 +79,7 @@ def majority(weights: Floats | list[float]) -> int:
     return holder
 
 
-@kernel
+@lean
 def total_and_error(weights: Floats | list[float]) -> tuple[float, float]:
     total = 0.0
     for weight in weights:

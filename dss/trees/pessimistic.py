@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.branches import Groups, Share, group_cases, join, joined_weights, move, share_of
 from dss.trees.cases import Spare, new_spare
@@ -65,7 +65,7 @@ def collapse(nodes: Nodes) -> Floats:
     return errors
 
 
-@kernel
+@lean
 def charge(weights: Floats | list[float], pessimism: Pessimism) -> float:
     """The upper confidence limit on the errors of a leaf with these class weights."""
     total, error = total_and_error(weights)
@@ -78,7 +78,7 @@ def charge(weights: Floats | list[float], pessimism: Pessimism) -> float:
     return error + faultless + error * (_margin(total, 1.0, pessimism.z) - faultless)
 
 
-@kernel
+@lean
 def _margin(total: float, error: float, z: float) -> float:
     if error + 0.5 >= total:
         return max(total - error, 0.0)
@@ -196,7 +196,7 @@ def _gather(rows: Codes, weights: Floats, part: Share) -> tuple[Codes, Floats]:
     return joined_rows, joined
 
 
-@kernel
+@lean
 def _tally(classes: Codes, rows: Codes, weights: Floats, part: Share, by_class: Floats) -> None:
     for c in range(len(by_class)):
         by_class[c] = 0.0

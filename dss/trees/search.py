@@ -17,6 +17,10 @@ EACH_LABEL, TWO_GROUPS, MERGED_GROUPS = range(3)
 STATE, GAIN, PENALTY, SPLIT_INFORMATION, CUTS, BELOW, ABOVE = range(7)
 UNTRIED, NO_SPLIT, NOT_WORTH_IT, UNDER_AVERAGE, VALID = range(5)
 
+# With more labels than these at a node, trying every subset, or every label or pair in each round, takes too long.
+MOST_TO_ENUMERATE = 10
+MOST_FOR_GREEDY = 100
+
 # How many cuts of an input are kept, where a node's working is.
 TRACED_CUTS = 24
 
@@ -66,6 +70,10 @@ class Sheet(NamedTuple):
     groups: Codes  # and their branches
     sides: Floats  # the two sides of a split, and their sum
     terms: Floats
+    path: Codes  # the order in which labels change sides or, while groups merge, each label's group
+    losses: Floats  # of merging each pair of groups
+    ways: Floats  # to part the labels into each number of groups
+    stage: Floats  # the score of the groups as they stand
 
 
 @kernel
@@ -73,6 +81,7 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
     rows = 1
     for width in widths:
         rows = max(rows, width + 1)
+    merged = min(rows, MOST_FOR_GREEDY + 1)
     return Sheet(
         np.zeros((len(widths), ABOVE + 1)),
         np.zeros((len(widths), TRACED_CUTS if traced else 0, 3)),
@@ -82,4 +91,8 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
         np.zeros(rows, np.int32),
         np.zeros((3, classes + 1)),
         np.zeros((2, classes)),
+        np.zeros(rows + 2**MOST_TO_ENUMERATE, np.int32),
+        np.zeros((merged, merged)),
+        np.zeros(merged),
+        np.zeros(ABOVE + 1),
     )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 from dss.trees.arrays import Floats
 from dss.trees.cases import Cases
 from dss.trees.cuts import score_cuts
@@ -30,7 +30,7 @@ from dss.trees.search import (
 PURE, TOO_FEW, TOO_DEEP, PURE_ENOUGH, NO_TEST, TOO_LITTLE_GAIN = range(-6, 0)
 
 
-@kernel
+@lean
 def reason_to_stop(weights: Floats, numeric: bool, depth: int, search: Search) -> int:
     """One of the reasons above, or 0."""
     total, error = (weights[WEIGHT], weights[SQUARES]) if numeric else total_and_error(weights)
@@ -54,7 +54,7 @@ def cases_at(cases: Cases, start: int, stop: int, weights: Floats, search: Searc
     return Here(classes, case_weights, targets, cases.unit, cases.whole, sums, total, mean, tolerance)
 
 
-@kernel
+@lean
 def best_input(cases: Cases, start: int, here: Here, inputs: Inputs, search: Search, sheet: Sheet) -> int:
     """The input to test, or the reason to stop. Leaves its working in `sheet.scores`."""
     scores, stop, holder = sheet.scores, start + len(here.classes), NO_TEST
@@ -77,7 +77,7 @@ def best_input(cases: Cases, start: int, here: Here, inputs: Inputs, search: Sea
     return holder
 
 
-@kernel
+@lean
 def average_gain(scores: Floats, inputs: Inputs) -> float:
     """Of the inputs that can be tested, but for those whose many labels inflate their gain."""
     gains, count = 0.0, 0
@@ -88,7 +88,7 @@ def average_gain(scores: Floats, inputs: Inputs) -> float:
     return gains / count if count else math.inf
 
 
-@kernel
+@lean
 def _drop_under_average(scores: Floats, inputs: Inputs) -> None:
     """A lopsided test has a high ratio for nothing, so a test must first have about the average gain."""
     least = average_gain(scores, inputs) - 1e-3
@@ -97,7 +97,7 @@ def _drop_under_average(scores: Floats, inputs: Inputs) -> None:
             scores[index, STATE] = UNDER_AVERAGE
 
 
-@kernel
+@lean
 def _best(scores: Floats, tolerance: float, search: Search) -> int:
     """By gain alone, a test that gains nothing still counts: only the next can show its worth, as in parity."""
     by_ratio = search.choice == BY_GAIN_RATIO
