@@ -8,7 +8,7 @@ import click
 from dss.cli.output import report_error
 from dss.errors import DssError, OptionError
 
-COMMANDS = ("demo", "inspect", "learn", "decide", "score", "fmt", "serve", "plugins")
+COMMANDS = ("demo", "inspect", "learn", "decide", "score", "evaluate", "check", "fmt", "diff", "recount", "tree", "serve", "plugins")
 
 
 class LazyGroup(click.Group):

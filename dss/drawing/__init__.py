@@ -1,0 +1,1 @@
+"""Trees as people see them: text, SVG and DOT."""

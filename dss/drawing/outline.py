@@ -1,0 +1,32 @@
+"""A tree in words, whether it was grown or worked out from rules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False, slots=True)
+class Outline:
+    """A node. `title` is the input that it tests or, at a leaf, its outcome.
+
+    `condition` leads to it from its parent, in the rule language, and `branch` is the same without the input's name.
+    `remark` is a short second line, such as a count or a rule's name, and `weights` are the cases by class.
+    """
+
+    title: str
+    condition: str = "TRUE"
+    branch: str = ""
+    remark: str = ""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    children: list["Outline"] = field(default_factory=list, repr=False)
+
+
+def outline_text(root: Outline) -> str:
+    """A line for each branch, ending at a leaf in its outcome."""
+    lines: list[str] = []
+    pending = [(node, 0) for node in reversed(root.children or [root])]
+    while pending:
+        node, depth = pending.pop()
+        ending = "" if node.children else f": {node.title}" + (f" ({node.remark})" if node.remark else "")
+        lines.append("|   " * depth + node.condition + ending)
+        pending += [(child, depth + 1) for child in reversed(node.children)]
+    return "\n".join(lines) + "\n"

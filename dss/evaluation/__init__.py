@@ -1,0 +1,1 @@
+"""Measuring rules and algorithms on data."""
