@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from marshmallow import Schema, ValidationError, fields, validate
+from marshmallow import ValidationError
 
 from dss.data.dataset import Column, Dataset
 from dss.data.prepare import bin_numbers, fill_commonest
 from dss.errors import DataError, OptionError, Problem
 from dss.plugin.algorithms import Algorithm
 from dss.plugin.declarations import rule_set
-from dss.plugin.options import PruningOptions, bins_option, option, pruner
+from dss.plugin.options import PreparationAndPruning, pruner, shared_options
 from dss.plugin.registry import Registry, installed
 from dss.rules.model import RuleSet
 from dss.text import NameIndex, nearest
@@ -24,22 +24,6 @@ from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Tree
 
 log = logging.getLogger("dss")
-
-
-class Preparation(Schema):
-    fill = option(fields.String, None, "what stands in for a missing value", validate.OneOf(["commonest"]))
-    bins = bins_option(None)
-
-
-class PreparationAndPruning(Preparation, PruningOptions):
-    pass
-
-
-def shared_options(algorithm: Algorithm) -> Schema:
-    """The options that dss adds to an algorithm which does not have them itself."""
-    own = algorithm.options().fields
-    schema = PreparationAndPruning if algorithm.trees and "prune" not in own else Preparation
-    return schema(exclude=[key for key in schema().fields if key in own])
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def test_the_summary_and_both_tree_files(run_dss, weather):
     assert (summary["rows"], summary["rules"], summary["conditions"]) == (14, 5, 9)
     assert set(summary["seconds"]) == {"load", "fit", "write"}
     assert summary["version"] == dss.load("w.rules").version
-    assert Path("t.txt").read_text().splitlines()[:2] == ['Outlook = "Sunny"', '|   Humidity = "High": "No" (3)']
+    assert Path("t.txt").read_text().splitlines()[:2] == ['Outlook = "Sunny"', '|   Humidity = "High": No (3 cases)']
     assert json.loads(Path("t.json").read_text())["values"] == [["Sunny"], ["Overcast"], ["Rain"]]
 
 

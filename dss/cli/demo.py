@@ -34,8 +34,8 @@ def demo(ctx: click.Context, host: str, port: int | None, serving: bool, as_json
     from dss.learning import learn_from
 
     folder = Path(tempfile.mkdtemp(prefix="dss-demo-"))
-    for example in resources.files("dss_examples").iterdir():
-        (folder / example.name).write_bytes(example.read_bytes())
+    for name in (*_TABLES, "loans.rules", "README.md"):
+        (folder / name).write_bytes((resources.files("dss_examples") / name).read_bytes())
     sizes = {}
     for table, target in _TABLES.items():
         rules = learn_from(folder / table, ReadOptions(target=target), Learner.named("c45", {})).rules

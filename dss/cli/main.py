@@ -8,7 +8,42 @@ import click
 from dss.cli.output import report_error
 from dss.errors import DssError, OptionError
 
-COMMANDS = ("demo", "inspect", "learn", "decide", "score", "evaluate", "check", "fmt", "diff", "recount", "tree", "serve", "plugins")
+COMMANDS = (
+    "demo",
+    "inspect",
+    "learn",
+    "decide",
+    "score",
+    "evaluate",
+    "check",
+    "fmt",
+    "diff",
+    "recount",
+    "tree",
+    "serve",
+    "plugins",
+)
+
+
+def _add_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[str, ...]) -> None:
+    if paths:
+        from dss.plugin.registry import installed
+
+        ctx.call_on_close(installed.cache_clear)
+        for path in paths:
+            installed().add_file(path)
+
+
+# The commands that read tables or learn. The service is not among them: it uses installed plugins only.
+_WITH_PLUGINS = ("inspect", "learn", "score", "evaluate", "check", "diff", "recount", "plugins")
+_PLUGIN_OPTION = click.Option(
+    ["--plugin"],
+    metavar="FILE.py",
+    multiple=True,
+    expose_value=False,
+    callback=_add_plugins,
+    help="Run this Python file, and use the plugin in it.",
+)
 
 
 class LazyGroup(click.Group):
@@ -19,6 +54,8 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"dss.cli.{cmd_name}"), cmd_name)
+        if cmd_name in _WITH_PLUGINS and _PLUGIN_OPTION not in command.params:
+            command.params.append(_PLUGIN_OPTION)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -1,51 +1,65 @@
 """`dss plugins`."""
 
+import shlex
+from pathlib import Path
 from typing import Any
 
 import click
 
-from dss.cli.output import json_option, notice, show, show_json
+from dss.cli.output import json_option, show, show_json
 
 
-@click.command()
+@click.group(invoke_without_command=True)
 @json_option
-def plugins(as_json: bool) -> None:
-    """List the installed algorithms and loaders."""
+@click.pass_context
+def plugins(ctx: click.Context, as_json: bool) -> None:
+    """List the algorithms and loaders, or start a plugin."""
+    if ctx.invoked_subcommand:
+        return
+    from dss.plugin.catalog import catalog
     from dss.plugin.registry import installed
 
-    registry = installed()
-    algorithms: list[dict[str, Any]] = [
-        {"name": name, "package": offer.package, "description": offer.item.description, "options": _options(offer.item)}
-        for name, offer in registry.algorithms.items()
-    ]
-    loaders: list[dict[str, Any]] = [
-        {"name": name, "package": o.package, "description": o.item.description, "extensions": list(o.item.extensions)}
-        for name, o in registry.loaders.items()
-    ]
-    for problem in registry.problems:
-        notice(str(problem))
+    found = catalog(installed())
     if as_json:
-        show_json({"algorithms": algorithms, "loaders": loaders, "problems": [p.to_dict() for p in registry.problems]})
+        show_json(found)
         return
+    # An option that several algorithms have is described once.
+    described: set[tuple[str, str]] = set()
     show("Algorithms (choose with --algorithm, and set an option with --set KEY=VALUE)")
-    for algorithm in algorithms:
+    for algorithm in found["algorithms"]:
         show(f"\n  {algorithm['name']} (from {algorithm['package']}): {algorithm['description']}")
+        repeated = [option for option in algorithm["options"] if (option["name"], option["description"]) in described]
         for option in algorithm["options"]:
-            default = "" if option["default"] is None else f"={option['default']}"
-            show(f"    {option['name'] + default:<20} {option['description']}")
+            if option not in repeated:
+                show(f"    {_setting(option):<22} {option['description']}")
+                described.add((option["name"], option["description"]))
+        if repeated:
+            show(click.wrap_text(f"as above: {', '.join(map(_setting, repeated))}", 110, "    ", "      "))
     show("\nLoaders\n")
-    for loader in loaders:
+    for loader in found["loaders"]:
         show(
             f"  {loader['name']} (from {loader['package']}; {' '.join(loader['extensions'])}): {loader['description']}"
         )
 
 
-def _options(algorithm: Any) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            "default": field.load_default if isinstance(field.load_default, str | int | float | list) else None,
-            "description": field.metadata.get("description", ""),
-        }
-        for name, field in algorithm.options().fields.items()
-    ]
+def _setting(option: dict[str, Any]) -> str:
+    default = str(option["default"]).lower() if option["type"] == "boolean" else option["default"]
+    return str(option["name"]) if option["default"] is None else f"{option['name']}={default}"
+
+
+@plugins.command()
+@click.argument("name")
+@json_option
+def new(name: str, as_json: bool) -> None:
+    """Write a working algorithm plugin, with tests, into the folder dss-NAME."""
+    from dss.plugin.registry import installed
+    from dss.plugin.scaffold import scaffold
+
+    folder = scaffold(name, Path(), installed())
+    files = sorted(path.name for path in folder.iterdir())
+    if as_json:
+        show_json({"folder": str(folder), "files": files})
+    else:
+        show(
+            f"Wrote {folder}: {', '.join(files)}\nInstall it with: pip install --editable ./{shlex.quote(str(folder))}"
+        )

@@ -19,6 +19,13 @@ class Outline:
     weights: Mapping[str, float] = field(default_factory=dict)
     children: list["Outline"] = field(default_factory=list, repr=False)
 
+    def by_level(self) -> list["Outline"]:
+        """This node and all below it, each before its children."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.children
+        return nodes
+
 
 def outline_text(root: Outline) -> str:
     """A line for each branch, ending at a leaf in its outcome."""

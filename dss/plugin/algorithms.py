@@ -84,3 +84,7 @@ class Algorithm:
     options: type[Schema] = Schema
     regression: bool = False
     trees: bool = True
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.options, type) and issubclass(self.options, Schema)):
+            raise TypeError(f"the options of {self.name} must be a subclass of marshmallow's Schema")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
@@ -14,6 +14,9 @@ from dss.trees.pruners import Pessimistic, ReducedError, laplace, mdl
 from dss.trees.settings import Growth, Pruner
 from dss.trees.tree import Tree
 from dss.trees.weakest_link import CostComplexity
+
+if TYPE_CHECKING:
+    from dss.plugin.algorithms import Algorithm
 
 Options = Mapping[str, Any]
 
@@ -64,6 +67,22 @@ class TreeOptions(PruningOptions):
     min_gain = option(fields.Float, 0, "the least gain worth a test", validate.Range(0))
     purity = option(fields.Float, 1, "the share of one class that makes a leaf", validate.Range(0, 1))
     steps = option(fields.Integer, 0, "how many nodes keep their working", validate.Range(0, MAX_STEPS))
+
+
+class Preparation(Schema):
+    fill = option(fields.String, None, "what stands in for a missing value", validate.OneOf(["commonest"]))
+    bins = bins_option(None)
+
+
+class PreparationAndPruning(Preparation, PruningOptions):
+    pass
+
+
+def shared_options(algorithm: "Algorithm") -> Schema:
+    """The options that dss adds to an algorithm which does not have them itself."""
+    own = algorithm.options().fields
+    schema = PreparationAndPruning if algorithm.trees and "prune" not in own else Preparation
+    return schema(exclude=[key for key in schema().fields if key in own])
 
 
 def pruner(options: Options) -> Pruner | None:

@@ -1,34 +1,39 @@
-"""A tree as indented text or as JSON. Neither recurses, since a tree may be thousands of levels deep."""
+"""A grown tree as an outline, a drawing or JSON. Nothing recurses, since it may be thousands of levels deep."""
 
 import json
 from collections.abc import Callable, Iterator
 
+from dss.drawing.formats import DRAWINGS
+from dss.drawing.outline import Outline
 from dss.rules.printer import format_name, format_value
 from dss.rules.values import Kind, format_ordered, from_number
 from dss.trees.tree import Node, Tree
 
 
-def tree_text(tree: Tree) -> str:
-    """A line for each branch. A leaf shows its outcome, then its training weight / the part that it gets wrong."""
-    lines: list[str] = []
-    pending: list[tuple[str, int, Node, Node | None]] = [("TRUE", -1, tree.root, None)]
+def tree_outline(tree: Tree) -> Outline:
+    """A node's remark is its training weight and, at a leaf, the part that it gets wrong."""
+    root = Outline("")
+    pending: list[tuple[Outline, Node, Node | None]] = [(root, tree.root, None)]
     while pending:
-        test, depth, node, parent = pending.pop()
-        if node.children:
-            pending += [(test, depth + 1, child, node) for test, child in reversed(list(branch_tests(node)))]
+        outline, node, parent = pending.pop()
+        outline.weights = weights = dict(zip(tree.target.labels, node.weights, strict=False))
+        outline.remark = f"{_count(node.weight)} case{'' if round(node.weight, 2) == 1 else 's'}"
+        if node.input:
+            outline.title = node.input.name
+            for condition, branch, child in branch_tests(node):
+                outline.children.append(Outline("", condition, branch))
+                pending.append((outline.children[-1], child, node))
+        elif isinstance(outcome := tree.outcome(node, parent), str):
+            outline.title = outcome
+            if wrong := round(node.weight - weights[outcome], 2):
+                outline.remark += f", {_count(wrong)} wrong"
         else:
-            test += f": {leaf_text(tree, node, parent)}"
-        if parent or not node.children:
-            lines.append("|   " * depth + test)
-    return "\n".join(lines) + "\n"
+            outline.title = f"{outcome:.6g}"
+    return root
 
 
-def leaf_text(tree: Tree, node: Node, parent: Node | None) -> str:
-    outcome, cases = tree.outcome(node, parent), format_ordered(round(node.weight, 2))
-    if not isinstance(outcome, str):
-        return f"{outcome:.6g} ({cases})"
-    wrong = round(node.weight - node.weights[tree.target.labels.index(outcome)], 2)
-    return f"{format_value(outcome)} ({cases}{f'/{format_ordered(wrong)}' if wrong else ''})"
+def _count(weight: float) -> str:
+    return f"{weight:,.2f}".rstrip("0").removesuffix(".")
 
 
 def tree_json(tree: Tree) -> str:
@@ -58,7 +63,11 @@ def tree_json(tree: Tree) -> str:
     return "".join(pieces) + "\n"
 
 
-FORMATS: dict[str, Callable[[Tree], str]] = {".txt": tree_text, ".json": tree_json}
+def _drawn(draw: Callable[[Outline], str]) -> Callable[[Tree], str]:
+    return lambda tree: draw(tree_outline(tree))
+
+
+FORMATS = {suffix: _drawn(draw) for suffix, draw in DRAWINGS.items()} | {".json": tree_json}
 
 
 def _label_branches(node: Node) -> tuple[list[list[str]], list[Node]]:
@@ -72,15 +81,20 @@ def _label_branches(node: Node) -> tuple[list[list[str]], list[Node]]:
     return [[node.input.labels[label] for label in group] for group in groups], [branches[group] for group in groups]
 
 
-def branch_tests(node: Node) -> Iterator[tuple[str, Node]]:
-    """Each branch of a test, as a condition and the node that it leads to."""
+def branch_tests(node: Node) -> Iterator[tuple[str, str, Node]]:
+    """Each branch of a test: its condition, the same in short, and the node that it leads to."""
     assert node.input is not None
     name = format_name(node.input.name)
-    if node.input.kind.ordered:
-        cuts = [format_ordered(from_number(node.input.kind, cut)) for cut in node.cuts]
-        for low, high, child in zip([None, *cuts], [*cuts, None], node.children, strict=True):
-            yield f"{name} > {low}" if high is None else f"{f'{low} < ' if low else ''}{name} <= {high}", child
+    if not node.input.kind.ordered:
+        for labels, child in zip(*_label_branches(node), strict=True):
+            listed = ", ".join(map(format_value, labels))
+            yield f"{name} = {listed}" if len(labels) == 1 else f"{name} IN ({listed})", ", ".join(labels), child
         return
-    for labels, child in zip(*_label_branches(node), strict=True):
-        listed = ", ".join(map(format_value, labels))
-        yield f"{name} = {listed}" if len(labels) == 1 else f"{name} IN ({listed})", child
+    cuts = [format_ordered(from_number(node.input.kind, cut)) for cut in node.cuts]
+    for low, high, child in zip([None, *cuts], [*cuts, None], node.children, strict=True):
+        if low and high:
+            yield f"{low} < {name} <= {high}", f"> {low}, ≤ {high}", child
+        elif high:
+            yield f"{name} <= {high}", f"≤ {high}", child
+        else:
+            yield (f"{name} > {low}", f"> {low}", child) if low else ("TRUE", "any", child)

@@ -32,7 +32,7 @@ def record_steps(watched: Sequence[tuple[int, Sheet]], nodes: Nodes, decoder: De
         first, _ = decoder.expand(nodes, place, node)
         if node.children:
             places = {child: first + i for i, child in enumerate(node.children)}
-            paths |= {places[child]: (*paths[place], test) for test, child in branch_tests(node) if child in places}
+            paths |= {places[child]: (*paths[place], test) for test, _, child in branch_tests(node) if child in places}
         index = int(nodes.links[place, INPUT])
         searched = index >= splits.NO_TEST
         candidates = [_candidate(i, sheet, decoder) for i in range(len(sheet.scores) if searched else 0)]

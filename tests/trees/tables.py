@@ -9,7 +9,9 @@ import pytest
 from dss.data.dataset import Column, Dataset
 from dss.learner import Learner
 from dss.rules.values import Kind
-from dss.trees.formats import tree_json
+from dss.trees.formats import FORMATS, tree_json
+
+tree_text = FORMATS[".txt"]
 
 
 def random_dataset(seed, rows=None, missing=None):

@@ -15,8 +15,8 @@ from dss.plugin.algorithms import Growth, build_tree
 from dss.rules.conditions import atoms
 from dss.rules.model import Spread
 from dss.rules.values import Kind
-from dss.trees.formats import tree_json, tree_text
-from tests.trees.tables import fit, random_dataset, with_numeric_target
+from dss.trees.formats import FORMATS, tree_json
+from tests.trees.tables import fit, random_dataset, tree_text, with_numeric_target
 
 FAULTS = Path(__file__).parent.parent / "data" / "faults"
 
@@ -184,6 +184,7 @@ def test_a_tree_1200_levels_deep_learns_prints_and_decides():
     tree = fit(data, "cart", prune="none")[1]
     assert max(depths(tree).values()) > 1100
     assert tree_text(tree).count(":") == tree_json(tree).count("weights") // 2 + 1 == 1200
+    assert all("leaves folded" in FORMATS[suffix](tree) for suffix in (".svg", ".dot"))
     rules = dss.parse(dss.learn(FAULTS / "18a-deep.csv", algorithm="cart", prune="none").text)
     assert all(len(list(atoms(rule.condition))) == 1 for rule in rules.ruleset.rules)
     assert [rules.decide({"x": x}).decision for x in range(2400)] == list("aabb" * 600)

@@ -11,10 +11,10 @@ from dss.data.dataset import Column
 from dss.rules.conditions import atoms
 from dss.rules.printer import format_condition, format_ruleset
 from dss.rules.values import Kind
-from dss.trees.formats import tree_json, tree_text
+from dss.trees.formats import tree_json
 from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Node, Tree
-from tests.trees.tables import fit, random_dataset
+from tests.trees.tables import fit, random_dataset, tree_text
 
 TARGET = Column("y", Kind.LABELS, np.empty(0, np.int32), ("no", "yes"))
 X = Column("x", Kind.NUMBER, np.empty(0))
@@ -116,8 +116,8 @@ def test_dates_and_bins_in_the_tree_files():
     day = Column("day", Kind.DATE, np.empty(0))
     tree = Tree(Node([3.0, 3.5], day, (0.0, 31.0), (), [Node([2.0, 0.5]), Node([0.0, 3.0]), Node([1.0, 0.0])]), TARGET)
     assert tree_text(tree).splitlines() == [
-        'day <= 1970-01-01: "no" (2.5/0.5)',
-        '1970-01-01 < day <= 1970-02-01: "yes" (3)',
-        'day > 1970-02-01: "no" (1)',
+        "day <= 1970-01-01: no (2.5 cases, 0.5 wrong)",
+        "1970-01-01 < day <= 1970-02-01: yes (3 cases)",
+        "day > 1970-02-01: no (1 case)",
     ]
     assert json.loads(tree_json(tree))["thresholds"] == ["1970-01-01", "1970-02-01"]

@@ -1,0 +1,7 @@
+from dss_oner import ALGORITHM
+
+from dss.testing import AlgorithmConformance
+
+
+class TestConformance(AlgorithmConformance):
+    algorithm = ALGORITHM
