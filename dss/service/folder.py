@@ -92,6 +92,8 @@ class Folder:
 
         try:
             if old is None:
+                if text is not None and os.path.lexists(path) and not path.is_file():
+                    raise FileExistsError("a folder or a broken link has its name")
                 return text is None or swap.create(path, text)
             return swap.remove(path, unchanged, keep) if text is None else swap.replace(path, text, unchanged, keep)
         except FileNotFoundError:

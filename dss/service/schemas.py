@@ -1,10 +1,11 @@
 """The documents and query strings of the API that are the same for every rule set."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC
 from typing import Any
 
-from marshmallow import Schema, ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, pre_load, validate
 
 from dss.service.limits import MAX_JSON_ROWS, MAX_MESSAGE_CHARACTERS, MAX_PAGE_ROWS
 from dss.service.reconcile import State
@@ -70,6 +71,12 @@ class PeriodQuery(Schema):
     version = _version("Only the decisions of this version.")
     since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("From this time on."))
     until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Before this time."))
+
+    @pre_load
+    def restore_offsets(self, query: dict[str, str], **_: Any) -> dict[str, str]:
+        """In a URL, the plus of `10:00+01:00` stands for a space."""
+        times = query.keys() & {"since", "until"}
+        return query | {key: re.sub(r"(:[\d.]+) (?=[\d:]+$)", r"\1+", query[key]) for key in times}
 
 
 class LogQuery(PeriodQuery):
@@ -208,7 +215,7 @@ class Health(Schema):
 
 class Readiness(RuleSets):
     status = fields.String(required=True, validate=validate.OneOf(["ready", "degraded"]))
-    errors = fields.List(fields.Nested(Error), required=True, metadata=_about("What is wrong with the store."))
+    errors = fields.List(fields.Nested(Error), required=True, metadata=_about("What else is wrong."))
 
 
 class Problem(Schema):

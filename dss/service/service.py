@@ -52,12 +52,21 @@ class Service:
         snapshot = self.catalog.snapshot
         if self.catalog.folder.only and not snapshot.live and snapshot.problems():
             raise DssError(*snapshot.problems())
-        inputs = [each.name for rules in snapshot.live.values() for each in rules.ruleset.inputs]
+        if idle := self.idle_masks():
+            raise OptionError(*idle)
+
+    def idle_masks(self) -> list[Problem]:
+        """A mask that hides nothing is misspelt, or its input has been renamed and is being logged."""
+        if not self.settings.mask:
+            return []
+        inputs = {each.name for rules in self.catalog.snapshot.live.values() for each in rules.ruleset.inputs}
+        problems = []
         for name in self.settings.mask:
-            if inputs and fold(name) not in map(fold, inputs):
+            if inputs and name not in inputs and fold(name) not in map(fold, inputs):
                 close = nearest(name, inputs)
                 hint = f"Did you mean {close!r}?" if close else "Name one input with each --mask."
-                raise OptionError(Problem("option", f"no rule set has an input {name!r} to mask", hint))
+                problems.append(Problem("idle-mask", f"no rule set has an input {name!r} to mask", hint))
+        return problems
 
     def run(self) -> None:
         jobs: list[Callable[[], None]] = [
@@ -100,7 +109,7 @@ class Service:
 
     def _report(self) -> None:
         """Log each problem once, when it appears."""
-        problems = self.catalog.snapshot.problems()
+        problems = self.catalog.snapshot.problems() + self.idle_masks()
         if trouble := self.trouble():
             problems.append(trouble)
         new = [problem for problem in dict.fromkeys(problems) if problem not in self._reported]

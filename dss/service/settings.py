@@ -30,8 +30,8 @@ class Settings:
         for name in ("mask", "allow_hosts", "allow_origins"):
             if isinstance(getattr(self, name), str):
                 raise OptionError(Problem("option", f"{name} must be a list of names, not one text"))
-        if not self.log and (self.mask or self.retain_days is not None):
-            raise OptionError(Problem("option", "masking and retention apply to the decision log", "Add --log."))
+        if self.mask and not self.log:
+            raise OptionError(Problem("option", "masking applies to the decision log", "Add --log."))
         if self.retain_days is not None and not 0 < self.retain_days <= 36_500:
             raise OptionError(Problem("option", "the days to retain must be above 0 and at most 36,500"))
         if self.admin_token and self.admin_token == self.decide_token:

@@ -12,7 +12,7 @@ from dss.data.arrays import strings
 from dss.data.dataset import Column
 from dss.data.writing import write_header, write_rows
 from dss.rules.values import Kind, format_ordered, from_number
-from dss.scoring import RESULTS, Scorer, Summary, _read, score_csv, scoring
+from dss.scoring import RESULTS, Scorer, Summary, score_csv, scoring
 
 # Stores the answers to these cases, and gives each answer its `id`.
 Record = Callable[[Sequence[Mapping[str, Any]], Sequence[dict[str, Any]]], None]
@@ -47,18 +47,16 @@ def _cases(rules: Rules, scorer: Scorer, batch: pa.Table) -> list[dict[str, Any]
     """The values that the engine was given: a cell such as `1.200,50` would not decide the same way again."""
     named = [(rules.engine.match_input(name), i) for i, name in enumerate(scorer.names[: -len(RESULTS)])]
     columns = {name: batch.column(i).to_pylist() for name, i in named if name is not None}
-    for declared, reader, labels in scorer._inputs:
-        cells = batch.column(reader.index)
-        columns[declared.name] = _values(_read(declared, reader, labels, cells), cells)
+    columns |= {name: _values(column) for name, column in scorer.read_inputs(batch.columns).items()}
     return [{name: values[row] for name, values in columns.items()} for row in range(batch.num_rows)]
 
 
-def _values(column: Column, cells: pa.ChunkedArray) -> list[Any]:
+def _values(column: Column) -> list[Any]:
     if not column.kind.ordered:
         return [column.labels[code] if code >= 0 else None for code in column.values.tolist()]
     values: list[Any] = [number if math.isfinite(number) else None for number in column.values.tolist()]
     if column.kind in (Kind.DATE, Kind.DATETIME):
         values = [None if number is None else format_ordered(from_number(column.kind, number)) for number in values]
-    for row in column.unreadable:
-        values[row] = cells[row].as_py()
+    for row, text in column.unreadable.items():
+        values[row] = text
     return values

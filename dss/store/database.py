@@ -142,7 +142,10 @@ def _create_engine(url: sa.URL) -> sa.Engine:
     # The pool is small, so that a database that hangs can hold only a few of the threads that decide.
     pool = {"pool_size": 4, "max_overflow": 0, "pool_timeout": _WAIT_SECONDS, "hide_parameters": True}
     if url.drivername == "sqlite":
-        return sa.create_engine(url, connect_args={"timeout": _WRITER_SECONDS}, **pool)
+        engine = sa.create_engine(url, connect_args={"timeout": _WRITER_SECONDS}, **pool)
+        # Many builds of SQLite would leave the inputs of expired decisions in the file.
+        sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete=ON"))
+        return engine
     patience = {"connect_timeout": str(_WAIT_SECONDS), "tcp_user_timeout": str(_WAIT_SECONDS * 2000)}
     try:
         return sa.create_engine(url.set(query={**patience, "client_encoding": "utf8", **url.query}), **pool)

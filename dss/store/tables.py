@@ -58,11 +58,11 @@ marks = sa.Table(
     sa.Column("revision", sa.Integer, nullable=False),
 )
 
-# `decision`, `input` and `masked` hold JSON. Ids sort by time.
+# `decision`, `input` and `masked` hold JSON. Ids sort by time, as bytes: Danish puts "aa" after "z".
 decisions = sa.Table(
     "dss_decisions",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
     sa.Column("time", Instant, nullable=False),
     sa.Column("ruleset", sa.Text, nullable=False),
     sa.Column("version", sa.Text, nullable=False),

@@ -37,13 +37,14 @@ def test_elsewhere_deciding_needs_a_token_too(start, how):
     assert service.decide(headers=headers).headers["www-authenticate"] == "Bearer"
 
 
-def test_open_routes_do_not_quote_the_rules_to_strangers(start, file):
+def test_open_routes_do_not_quote_the_rules_to_strangers(start, file, loans):
     service = start(require_token=True)
     file.write_text(file.read_text().replace("IF age <", "IF secret <"))
     assert "secret" in str(service.reload())
     ready = service.get("/readyz")
     assert ready.json["rulesets"][0]["errors"][0]["line"] == 5
     assert "secret" not in ready.text
+    assert "loans" not in ready.text
     assert "young" not in service.get("/docs").text
 
 

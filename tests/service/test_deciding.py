@@ -157,3 +157,11 @@ def test_bad_batches_are_refused(start):
     assert problem(service.post(SCORE, "--x", {"Content-Type": "multipart/form-data"})) == (415, "multipart")
     for body in ({"inputs": [1]}, {"input": {}}, {"inputs": {}}, []):
         assert problem(service.post(SCORE, json.dumps(body))) == (422, "bad-body")
+
+
+def test_skipped_rows_are_told_of_however_many_notices_there_are(start):
+    repeated = ",".join(f"{'é' * 40}{n // 2}" for n in range(60))
+    rows = [f"age,decision,status,rule,confidence,warnings,{repeated}", "5" + ",x" * 65, "," * 65, "6" + ",x" * 65]
+    header = start().post(SCORE, "\n".join(rows)).headers["dss-notices"]
+    first, *_, last = json.loads(header)
+    assert (first.startswith("skipped 1 row"), last.endswith("more"), len(header) < 4000) == (True, True, True)

@@ -122,3 +122,18 @@ def test_a_crash_between_the_commit_and_the_file_is_made_good_at_the_next_start(
     service.app.service.catalog.history.append(Change("bands", n and version(n), n and edit(n), "put"), 1)
     assert start().live() == (n and version(n))
     assert (file.read_text() if file.exists() else None) == (n and edit(n))
+
+
+def test_a_slip_in_the_name_does_not_make_a_second_rule_set(start):
+    service = start()
+    for name in ("Bands", "bands.rules"):
+        answer = service.put(edit(1), name=name)
+        assert (answer.status, "'bands'" in answer.json["detail"]) == (422, True)
+    assert list(service.reload()) == ["bands"]
+
+
+def test_a_put_says_when_something_else_holds_the_name_of_its_file(start, folder):
+    (folder / "new.rules").mkdir()
+    service = start()
+    assert "a folder or a broken link" in service.put(edit(1), name="new").json["warnings"][0]
+    assert (service.live("new"), service.listed("new")["state"]) == (version(1), "behind")

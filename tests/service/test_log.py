@@ -31,7 +31,7 @@ def test_a_decision_is_found_by_id_filtered_and_paged(database, start):
     assert found("?rule=young_1") == ids[1:2]
     assert found("?decision=old%201") == ids[2:3]
     assert found("?status=invalid") == ids[3:]
-    assert found(f"?until={entry['time']}") == []
+    assert found(f"?until={entry['time']}") == found("?until=2020-01-01T10:00:00+01:00") == []
     assert sorted(found(f"?since={entry['time']}")) == sorted(ids)
     page = service.logged("?limit=3")
     assert sorted(found("?limit=3") + found(f"?limit=3&before={page['next']}")) == sorted(ids)
@@ -65,10 +65,22 @@ def test_the_rows_of_a_table_are_logged_as_cases_that_decide_the_same_again(star
         assert (entry["status"], entry["input"]["who"]) == (row["status"], row["Who"])
 
 
-def test_old_decisions_are_deleted(start):
-    service = start(log=True, retain_days=1e-6)
-    assert service.decide().json["id"]
+def test_old_decisions_are_wiped_even_once_the_log_is_off(start, folder):
+    service = start(log=True)
+    assert service.post("/v1/rulesets/bands/score", {"inputs": [{"name": "Lovelace"}] * 200}).status == 200
+    service.stop()
+    service = start(retain_days=1e-6)
     eventually(lambda: service.logged()["decisions"] == [])
+    service.stop()
+    assert not any(b"Lovelace" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_renaming_a_masked_input_raises_an_alarm(start, caplog):
+    service = start(log=True, mask=["name"])
+    service.put(edit(1).replace("INPUT name", "INPUT surname"), version(0))
+    ready = service.get("/readyz").json
+    assert (ready["status"], ready["errors"][0]["code"]) == ("degraded", "idle-mask")
+    eventually(lambda: "'name' to mask" in caplog.text)
 
 
 def test_drift_sets_live_shares_beside_training_shares(start, folder, examples):

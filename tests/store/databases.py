@@ -9,12 +9,12 @@ import sqlalchemy as sa
 
 
 @contextmanager
-def postgres_database():
+def postgres_database(settings=""):
     server = os.environ.get("DSS_TEST_POSTGRES")
     if not server:
         pytest.skip("set DSS_TEST_POSTGRES to the URL of a PostgreSQL server, as `.ci/postgres start` prints it")
     name = f"dss_test_{uuid.uuid4().hex}"
-    administer(f"CREATE DATABASE {name}")
+    administer(f"CREATE DATABASE {name} {settings}")
     try:
         yield sa.make_url(server).set(database=name).render_as_string(hide_password=False)
     finally:

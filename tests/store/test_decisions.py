@@ -1,8 +1,11 @@
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
+from dss.store.database import Database
 from dss.store.decisions import DecisionLog, Selection
+from tests.store.databases import postgres_database
 
 
 @pytest.fixture
@@ -59,3 +62,11 @@ def test_purging_takes_only_old_decisions_in_scope(log):
     assert log.purge(new["time"], only="loans") == 1
     assert (ids(log), ids(log, "other")) == ([new["id"]], [other["id"]])
     assert log.purge(new["time"]) == 1
+
+
+def test_ids_keep_their_order_in_any_locale():
+    danish = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'da'"
+    with postgres_database(danish) as url, closing(Database(url)) as database:
+        log, newest_first = DecisionLog(database), [start * 16 for start in ("ab", "aa", "a9")]
+        log.write([row(log) | {"id": each} for each in newest_first])
+        assert ids(log) == newest_first

@@ -12,7 +12,7 @@ from dss.service import schemas
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
 from dss.service.generated import schemas_for
-from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_CSV_ROWS, MAX_JSON_ROWS
+from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_CSV_ROWS, MAX_JSON_ROWS, MAX_NOTICE_BYTES
 from dss.service.operation import Call, Routes
 from dss.service.replies import JSON, NOTICES_HEADER, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
 
@@ -92,8 +92,17 @@ def _score_csv(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[st
     except DataError as error:
         status = 413 if error.problems[0].code == "too-many-rows" else 422
         raise Refusal.of(status, error, line_break_hint(call.request, body)) from None
-    notices = {NOTICES_HEADER: json.dumps([notice[:300] for notice in summary.notices[:5]])} if summary.notices else {}
+    notices = {NOTICES_HEADER: _as_header(summary.notices)} if summary.notices else {}
     return text_reply(scored, "text/csv", notices), summary.statuses
+
+
+def _as_header(notices: list[str]) -> str:
+    """As many as fit, and first those that say why the answer has fewer rows than the table."""
+    ordered = sorted(notices, key=lambda notice: not notice.startswith("skipped"))
+    shown = [notice[:200] for notice in ordered[:20]]
+    while len(json.dumps(shown)) > MAX_NOTICE_BYTES:
+        shown.pop()
+    return json.dumps(shown + ([f"and {len(notices) - len(shown)} more"] if notices[len(shown) :] else []))
 
 
 def _record(call: Call, rules: Rules, cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:

@@ -16,6 +16,7 @@ from dss.service.limits import MAX_CASE_BYTES, MAX_PAGE_ROWS
 from dss.service.operation import Call, Routes
 from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
 from dss.service.vetting import vet
+from dss.text import fold
 
 routes = Routes()
 
@@ -55,6 +56,8 @@ def put_source(call: Call, name: str) -> Reply:
         raise Refusal.of(422, error, line_break_hint(request, body)) from None
 
     def check(live: str | None) -> None:
+        if live is None:
+            _check_new_name(call, name)
         _check_preconditions(request, live)
         if live and "If-Match" not in request.headers:
             hint = "Send the ETag of the text that you edited."
@@ -116,6 +119,13 @@ def rollback(call: Call, name: str) -> Reply:
 
     rules = call.old_rules(name, version)
     return _changed(call.service.editor.publish(name, rules, "rollback", asked.get("message"), check))
+
+
+def _check_new_name(call: Call, name: str) -> None:
+    """Such a name is a slip that would leave the old rules deciding. On macOS, the two would also share a file."""
+    for other in call.service.catalog.snapshot.names():
+        if other != name and fold(name).removesuffix(SUFFIX) == fold(other):
+            raise Refusal(422, "name", f"this name is too like that of the rule set {other!r}", "Use that, or another.")
 
 
 def _last_change(call: Call, name: str) -> tuple[str | None, str]:

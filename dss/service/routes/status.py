@@ -41,7 +41,9 @@ def readyz(call: Call) -> Reply:
     """Whether it can decide. A rejected save shows in the body, but the last good version is still ready."""
     snapshot, trouble = call.service.catalog.snapshot, call.service.trouble()
     rulesets = _listing(call, snapshot)
-    errors = [_shown(call, trouble)] if trouble else []
+    if not call.gate.allows(call.request.environ, Access.DECIDE):
+        rulesets = [ruleset | {"title": None} for ruleset in rulesets if ruleset["errors"]]
+    errors = [_shown(call, problem) for problem in (trouble, *call.service.idle_masks()) if problem]
     recorder = call.service.recorder
     if recorder and (recorder.failure or (trouble and trouble.code == "database")):
         raise Refusal(503, "log-unavailable", "the decision log cannot be written", errors=errors, rulesets=rulesets)
@@ -84,7 +86,6 @@ def _document(call: Call) -> dict[str, Any]:
 
 
 def _listing(call: Call, snapshot: Snapshot) -> list[dict[str, Any]]:
-    titled = call.gate.allows(call.request.environ, Access.DECIDE)
     listing = []
     for name in snapshot.names():
         rules, head = snapshot.live.get(name), snapshot.heads.get(name)
@@ -92,7 +93,7 @@ def _listing(call: Call, snapshot: Snapshot) -> list[dict[str, Any]]:
         listing.append(
             {
                 "name": name,
-                "title": rules.ruleset.title if rules and titled else None,
+                "title": rules and rules.ruleset.title,
                 "version": rules and rules.version,
                 "rules": rules and len(rules.ruleset.rules),
                 "since": head.time if rules and head and head.version == rules.version else None,

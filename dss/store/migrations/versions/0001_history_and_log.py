@@ -36,7 +36,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "dss_decisions",
-        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("id", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), primary_key=True),
         sa.Column("time", sa.DateTime(timezone=True), nullable=False),
         sa.Column("ruleset", sa.Text, nullable=False),
         sa.Column("version", sa.Text, nullable=False),
