@@ -51,6 +51,16 @@ def tidy(comment: str) -> str:
     return unicodedata.normalize("NFC", printable(comment.replace("\xa0", " ").rstrip()))
 
 
+def _reason_first(remark: Remark, evidence: int, reason: int) -> Remark:
+    """The printer puts the two words of a reason above the evidence, and each clause takes its remarks along."""
+    described = remark.after if remark.own_line else remark.after - 1
+    if evidence <= described < reason:
+        return remark._replace(after=remark.after + 2)
+    if reason <= described < reason + 2:
+        return remark._replace(after=remark.after - (reason - evidence))
+    return remark
+
+
 class Comments:
     """Takes comments as they are scanned, and gives them out to statements in the order of the text."""
 
@@ -109,7 +119,11 @@ class Comments:
         tokens = list(self._scan(self._text, start, end))
         counted = words(token.text for token in tokens)
         starts = [token.start for token, counts in zip(tokens, counted, strict=True) if counts]
-        return tuple(Remark(comment.text, bisect_left(starts, comment.start), comment.own_line) for comment in taken)
+        remarks = [Remark(comment.text, bisect_left(starts, comment.start), comment.own_line) for comment in taken]
+        clauses = {token.type: bisect_left(starts, token.start) for token in tokens}
+        if clauses.get("EVIDENCE", len(starts)) < clauses.get("BECAUSE", 0):
+            return tuple(_reason_first(remark, clauses["EVIDENCE"], clauses["BECAUSE"]) for remark in remarks)
+        return tuple(remarks)
 
     def _indent(self, offset: int) -> int:
         return offset - self._text.rfind("\n", 0, offset) - 1

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from dss.rules.model import Input, Target
 from dss.rules.spelling import format_name, format_value, is_date, read_label, read_scalar
 from dss.rules.syntax import Token
 from dss.rules.values import Kind, Value
-from dss.text import fold, nearest
+from dss.text import NameIndex, fold, nearest
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9].*)?"
 _NUMBER = r"[+-]?[0-9]*+\.?[0-9]*+(?<=[0-9])"
@@ -34,51 +34,42 @@ def named(name: str) -> str:
     return brief(format_name(name))
 
 
-class Spellings:
-    """Declared names or labels, found as they are or, where only one fits, ignoring case."""
+class Spellings(NameIndex):
+    """Declared names or labels, with guesses for a word that is none of them."""
 
-    def __init__(self, declared: Iterable[str]) -> None:
-        self.declared = dict.fromkeys(declared)
-
-    @cached_property
-    def _by_fold(self) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for spelling in self.declared:
-            groups.setdefault(fold(spelling), []).append(spelling)
-        return groups
+    def __init__(self, declared: Sequence[str]) -> None:
+        super().__init__(declared)
+        self._declared = declared
 
     @cached_property
     def _sorted(self) -> list[str]:
-        return sorted(self._by_fold)
+        return sorted((spelling for spelling in self._declared if len(spelling) < 200), key=fold)
 
-    def matches(self, word: str) -> list[str]:
-        return [word] if word in self.declared else self._by_fold.get(fold(word), [])
-
-    def nearest(self, word: str) -> str | None:
-        """In a large set, only among its neighbours in the alphabet."""
-        middle = bisect_left(self._sorted, fold(word))
+    def guesses(self, word: str) -> list[str]:
+        """The nearest in each case that is declared. A large set offers only the word's neighbours in the alphabet."""
+        middle = bisect_left(self._sorted, fold(word), key=fold)
         reach = _NEIGHBOURS if len(self._sorted) > 5 * _NEIGHBOURS else len(self._sorted)
         neighbours = self._sorted[max(0, middle - reach) : middle + reach]
-        found = nearest(word, [folded for folded in neighbours if len(folded) < 200])
-        return None if found is None else self._by_fold[found][0]
+        found = nearest(word, neighbours)
+        return [spelling for spelling in neighbours if found and fold(spelling) == fold(found)][:5]
 
 
 class Scope:
     """The declarations of one file. Each method raises a Mistake for a token that does not fit them."""
 
-    def __init__(self, input_names: Iterable[str]) -> None:
+    def __init__(self, input_names: Sequence[str]) -> None:
         self.names = Spellings(input_names)
         self._labels: dict[tuple[type, str], Spellings] = {}
         self._suggestions = _SUGGESTIONS
 
     def input_name(self, token: Token, target: Target | None) -> str:
         word = read_label(token.text, token.start)
-        if len(found := self.names.matches(word)) == 1:
-            return found[0]
-        if target and not found and fold(word) == fold(target.name):
+        if (found := self.names.find(word)) is not None:
+            return found
+        if target and fold(word) == fold(target.name):
             message = f"{named(word)} is what the rules decide, and not an input"
             raise Mistake(token.start, "unknown-input", message, "Use only inputs here.")
-        if guess := self._suggest(word, self.names, found):
+        if guess := self._suggest(word, self.names):
             hint = f"Did you mean {' or '.join(map(named, guess))}?"
         else:
             hint = f"Declare it above the rules, as in INPUT {named(word)}: NUMBER."
@@ -87,7 +78,7 @@ class Scope:
     def text(self, token: Token) -> str:
         """What a token says as a label, whether or not it is declared."""
         word = read_label(token.text, token.start)
-        if token.type == "NAME" and self.names.matches(word):
+        if token.type == "NAME" and self.names.find(word):
             message = f"{brief(token.text)} is an input, and only a constant can stand here"
             hint = f"Inputs cannot be compared with each other. For a label, write {brief(format_value(word))}."
             raise Mistake(token.start, "input-as-label", message, hint)
@@ -105,11 +96,11 @@ class Scope:
     def label(self, token: Token, owner: Input | Target) -> str:
         labels = self.labels(owner)
         word = self.text(token)
-        if len(found := labels.matches(word)) == 1:
-            return found[0]
+        if (found := labels.find(word)) is not None:
+            return found
         if not word:
             raise _blank(token, owner)
-        if guess := self._suggest(word, labels, found):
+        if guess := self._suggest(word, labels):
             hint = f"Did you mean {' or '.join(brief(format_value(label)) for label in guess)}?"
         elif 0 < len(owner.labels) <= 8:
             listed = ", ".join(brief(format_value(label)) for label in owner.labels)
@@ -156,12 +147,9 @@ class Scope:
                 raise Mistake(token.start, "out-of-range", message, "Change the value, or widen the range.")
         return value
 
-    def _suggest(self, word: str, spellings: Spellings, found: list[str]) -> list[str]:
-        if found or not self._suggestions:
-            return found[:5]
+    def _suggest(self, word: str, spellings: Spellings) -> list[str]:
         self._suggestions -= 1
-        guess = spellings.nearest(word)
-        return [] if guess is None else [guess]
+        return spellings.guesses(word) if self._suggestions >= 0 else []
 
 
 def _wrong_type(token: Token, owner: Input | Target, hint: str = "") -> Mistake:

@@ -230,6 +230,8 @@ def _number_hints(site: _Site) -> Iterator[str]:
         (r"\d([,_' ]\d{3})+\b", "Write a number with no separator between its thousands, as in 2500."),
         (r"\d,\d", "Write a decimal with a point, as in 2.5."),
         (r"\d ?%|[$€£¥₫] ?\d|\d ?[$€£¥₫]", "Write the number alone, with no unit."),
+        (r"[<>]=? *-?[\d.]+[kKmM]\b", "Write the number in full, as in 50000."),
+        (r"[<>=] *- +\d", "Write the minus sign straight before its number, as in -5."),
         (r"\d\.(?![.\d])", "Write a digit after the point, or take the point away."),
     ):
         if any(match.start() < here + 1 <= match.end() + 1 for match in re.finditer(pattern, line)):
@@ -244,8 +246,12 @@ def _word_hints(site: _Site) -> Iterator[str]:
         yield "To test for an unknown, write IS MISSING or IS NOT MISSING after the input. In a TEST, leave it out."
     if site.expected >= _TYPES and word in _TYPE_WORDS:
         yield f"Write {_TYPE_WORDS[word]}."
-    if word == "between":
+    if word == "between" or (word == ".." and site.clause == "IF"):
         yield "Write a range as in 18 <= age <= 65."
+    if word in ("contains", "like", "matches", "startswith", "endswith") and site.expected >= _COMPARISONS:
+        yield "Text is only compared whole: use =, != or IN (...), or send the match as an input of its own."
+    if word in ("otherwise", "when") and "IF" in site.expected:
+        yield f"Write {'IF' if word == 'when' else 'ELSE'}."
     if word in ("elif", "elseif", "elsif") or (site.last.type == "ELSE" and word == "if"):
         yield "Write IF alone: a rule is tried only if none above it holds."
     if site.last.text.lower() == "false" and site.expected >= _COMPARISONS:
@@ -282,6 +288,8 @@ def _spelling_hints(site: _Site) -> Iterator[str]:
                 yield f"A label with spaces or signs goes in double quotes: {format_value(phrase)}."
         elif token.type == "NAME":
             yield "Write the number alone, with no unit."
+    if token.type == "STRAY" and token.text.isprintable() and "NAME" in site.expected and re.search(r"\w$", site.left):
+        yield "A name with signs goes in backticks, and a label with signs in double quotes."
     if token.type in ("STRING", "SCALAR") and "NAME" in site.expected:
         word = token.text.strip('"')
         yield f"A name is a bare word, or goes in backticks: {brief(format_name(word))}."

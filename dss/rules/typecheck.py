@@ -12,7 +12,7 @@ from dss.rules.conditions import ALWAYS, And, Atom, Between, Compare, Condition,
 from dss.rules.limits import MAX_NESTING, MAX_PROBLEMS
 from dss.rules.mistakes import Mistake, brief
 from dss.rules.model import Evidence, Input, Outcome, Rule, RuleTest, Spread, Target
-from dss.rules.scope import HOLDS, Scope, Spellings, named
+from dss.rules.scope import HOLDS, Scope, named
 from dss.rules.spelling import format_value, read_label, read_prose, read_scalar
 from dss.rules.syntax import (
     AtomSyntax,
@@ -28,7 +28,7 @@ from dss.rules.syntax import (
     too_deep,
 )
 from dss.rules.values import Kind, Ordered, Value, to_number
-from dss.text import fold
+from dss.text import fold, nearest
 
 STATUSES = ("decided", "estimated", "undetermined", "no_rule", "invalid")
 
@@ -185,6 +185,8 @@ class Checker:
         if None in attempts:
             return None
         values = cast(list[Value], attempts)
+        if operator[0] not in "<>" and isinstance(values[0], float):
+            _refuse_long_ids(constants, owner)
         if operator.endswith("IN"):
             if isinstance(values[0], float):
                 _refuse_thousands(constants)
@@ -233,9 +235,9 @@ class Checker:
     def _status(self, token: Token) -> str:
         if (word := token.text.lower()) in STATUSES:
             return word
-        if outcomes := self._scope.labels(self.target).matches(word):
-            hint = f"Did you mean {named(self.target.name)} = {format_value(outcomes[0])}?"
-        elif guess := Spellings(STATUSES).nearest(word):
+        if outcome := self._scope.labels(self.target).find(word):
+            hint = f"Did you mean {named(self.target.name)} = {format_value(outcome)}?"
+        elif guess := nearest(word, STATUSES):
             hint = f"Did you mean {guess}?"
         else:
             hint = f"Expect {named(self.target.name)} = an outcome, or one of {', '.join(STATUSES)}."
@@ -244,7 +246,7 @@ class Checker:
     def _given(self, token: Token, owner: Input, may_be_bad: bool) -> Value:
         """A test may give what a caller may: a blank, a new label of an open set, or a value to be refused."""
         word = self._scope.text(token)
-        if not word or (owner.open and len(self._scope.labels(owner).matches(word)) != 1):
+        if not word or (owner.open and self._scope.labels(owner).find(word) is None):
             return word
         try:
             return self._scope.value(token, owner)
@@ -277,6 +279,16 @@ def _spread(pairs: Sequence[Pair]) -> Spread:
         message = "the evidence for a number is its count, mean and sd"
         raise Mistake(pairs[0][0].start, "wrong-type", message, "Write it as in {count: 40, mean: 7.5, sd: 1.2}.")
     return Spread(_amount(fields["count"], "count"), _number(fields["mean"]), _amount(fields["sd"], "deviation"))
+
+
+def _refuse_long_ids(numbers: Sequence[Token], owner: Input) -> None:
+    """A float drops the last digits of a long ID, which would then equal its neighbours too."""
+    for number in numbers:
+        digits = number.text.lstrip("+-0")
+        if digits.isdigit() and (len(digits) > 16 or int(digits) != float(digits)):
+            message = f"{brief(number.text)} has more digits than a number holds, so others would equal it too"
+            hint = f"For an ID, put it in double quotes, and let {named(owner.name)} be TEXT."
+            raise Mistake(number.start, "bad-number", message, hint)
 
 
 def _refuse_thousands(numbers: Sequence[Token]) -> None:

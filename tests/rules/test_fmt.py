@@ -102,3 +102,9 @@ def test_nothing_is_written_if_the_meaning_would_change(run_dss, monkeypatch):
     Path("draft.rules").write_text(SKETCH)
     assert "would not read back" in run_dss("fmt", "draft.rules").stderr
     assert Path("draft.rules").read_text() == SKETCH
+
+
+def test_comments_follow_a_reason_that_moves_above_the_evidence():
+    evidence = '  # counted in May\n  EVIDENCE {"y": 1} @abc123  # few\n'
+    reason = '  # from the audit\n  BECAUSE "why"  # reword\n'
+    assert reason + evidence in reformat(f"IF a > 1 THEN x = y\n{evidence}{reason}")
