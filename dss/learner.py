@@ -85,12 +85,9 @@ class Learner:
         raise OptionError(Problem("bad-option", f"{self.algorithm.name} makes no tree to prune", "Leave out --prune."))
 
     def _run(self, data: Dataset) -> Tree | RuleSet:
-        with self.registry.blame(self.algorithm):
-            model = self.algorithm.learn(data, self.options)
-            if not isinstance(model, Tree | RuleSet):
-                raise TypeError(f"it returned {type(model).__name__}, and not a Tree or a RuleSet")
-            if isinstance(model, Tree) and not model.root.weights:
-                recount(model, data)
+        model = self.algorithm.learn(data, self.options)
+        if isinstance(model, Tree) and not model.root.weights:
+            recount(model, data)
         return model
 
     def _learn_with_costs(self, data: Dataset, costs: Mapping[str, float]) -> Tree | RuleSet:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from dss.data.dataset import Dataset
 from dss.data.reading import ReadOptions, read_dataset
 from dss.errors import DssError
 from dss.learner import Learner
+from dss.plugin import hookimpl
 from dss.plugin.algorithms import Algorithm
 from dss.plugin.loaders import Loader
 from dss.plugin.registry import Registry
@@ -24,8 +26,10 @@ Row = Mapping[str, Any]
 
 
 def _registry(item: Algorithm | Loader) -> Registry:
-    registry = Registry()
-    registry.offer(item, "under test")
+    hook = "register_algorithms" if isinstance(item, Algorithm) else "register_loaders"
+    registry, plugin = Registry(discover=False), ModuleType("under_test")
+    setattr(plugin, hook, hookimpl(lambda: [item]))
+    registry.add(plugin, "under test")
     return registry
 
 

@@ -40,5 +40,6 @@ def _table(node: Outline, colours: Mapping[str, str]) -> str:
     cells = "".join(f'<td width="{n}" height="6" bgcolor="{colour}"></td>' for colour, n in lengths.items() if n)
     rows = [f"<b>{_text(node.title)}</b>"]
     rows += [f'<font point-size="10">{_text(node.remark)}</font>'] if node.remark else []
-    rows += [f'<table border="0" cellspacing="0" cellpadding="0"><tr>{cells}</tr></table>'] if cells else []
+    size = f'fixedsize="true" width="{sum(lengths.values())}" height="6"'
+    rows += [f'<table border="0" cellspacing="0" cellpadding="0" {size}><tr>{cells}</tr></table>'] if cells else []
     return f'<table border="0" cellpadding="0">{"".join(f"<tr><td>{row}</td></tr>" for row in rows)}</table>'

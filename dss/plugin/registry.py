@@ -1,13 +1,10 @@
 """Finds the plugins and collects what they offer."""
 
-import contextlib
 import logging
-import os
 import sys
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib import metadata
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -19,6 +16,7 @@ import pluggy
 from dss.errors import DssError, OptionError, Problem
 from dss.files import StrPath
 from dss.plugin import hookspecs
+from dss.plugin.blame import crash, guarded_algorithm, guarded_loader
 from dss.text import nearest, printable
 
 if TYPE_CHECKING:
@@ -38,70 +36,23 @@ class Offer(Generic[T]):
 class Registry:
     """The installed plugins. One that fails or repeats a name is noted in `problems`, and stops nothing else."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, discover: bool = True) -> None:
         self.problems: list[Problem] = []
         self._manager = pluggy.PluginManager("dss")
         self._manager.add_hookspecs(hookspecs)
         self._packages: dict[str, str] = {}
         self._offers: dict[str, dict[str, Offer[Any]]] = {}
-        points = [(p.dist.name if p.dist else p.module, p) for p in metadata.entry_points(group="dss")]
+        points = [(p.dist.name if p.dist else p.module, p) for p in metadata.entry_points(group="dss") if discover]
         # Ours come first, so that no package can take over a built-in name.
         for package, point in sorted(points, key=lambda pair: (pair[0] != _OWN_PACKAGE, pair[0], pair[1].name)):
             try:
-                self._add(package, point.load)
+                self.add(point.load(), package)
             except (Exception, SystemExit) as error:
                 self._report(package, f"failed to load: {error!r}")
 
-    def add_file(self, path: StrPath) -> None:
-        """Runs a Python file, and takes its hooks as one more plugin."""
-        try:
-            self._add(str(path), partial(_run_file, str(path)))
-        except (Exception, SystemExit) as error:
-            raise DssError(_crash(f"the plugin {path} failed to load", error, "Mend it, or check the path.")) from error
-
-    @property
-    def loaders(self) -> "dict[str, Offer[Loader]]":
-        from dss.plugin.loaders import Loader
-
-        return self._collect("loader", Loader)
-
-    @property
-    def algorithms(self) -> "dict[str, Offer[Algorithm]]":
-        from dss.plugin.algorithms import Algorithm
-
-        return self._collect("algorithm", Algorithm)
-
-    def algorithm(self, name: str) -> "Algorithm":
-        if name in self.algorithms:
-            return self.algorithms[name].item
-        close = nearest(name, self.algorithms)
-        hint = (f"Did you mean {close}? " if close else "") + f"Installed: {', '.join(self.algorithms)}."
-        raise OptionError(Problem("unknown-algorithm", f'there is no algorithm "{name}"', hint))
-
-    def offer(self, item: "Algorithm | Loader", package: str) -> None:
-        """Adds one algorithm or loader that no hook lists, in place of any of its name."""
-        from dss.plugin.algorithms import Algorithm
-
-        offers: dict[str, Offer[Any]] = self.algorithms if isinstance(item, Algorithm) else self.loaders
-        offers[item.name] = Offer(item, package)
-
-    @contextlib.contextmanager
-    def blame(self, item: "Algorithm | Loader") -> Iterator[None]:
-        """Turns another package's crash into an error that names the package and the place."""
-        try:
-            yield
-        except DssError:
-            raise
-        except Exception as error:
-            known = (offer for offers in self._offers.values() for offer in offers.values())
-            package = next((offer.package for offer in known if offer.item is item), _OWN_PACKAGE)
-            if package == _OWN_PACKAGE:
-                raise
-            hint = "Report it to that plugin's authors."
-            raise DssError(_crash(f"{item.name}, from the plugin {package}, failed", error, hint)) from error
-
-    def _add(self, package: str, load: Callable[[], object]) -> None:
-        name, plugin = str(len(self._packages)), load()
+    def add(self, plugin: object, package: str) -> None:
+        """Takes the hooks of a module or object as one more plugin."""
+        name = str(len(self._packages))
         self._packages[name] = package
         try:
             self._manager.register(plugin, name)
@@ -111,7 +62,36 @@ class Registry:
             raise
         self._offers.clear()
 
-    def _collect(self, noun: str, kind: type) -> dict[str, Offer[Any]]:
+    def add_file(self, path: StrPath) -> None:
+        """Runs a Python file, and adds it."""
+        module = ModuleType(f"dss_plugin_file_{Path(path).stem}")
+        module.__file__, sys.modules[module.__name__] = str(path), module
+        try:
+            SourceFileLoader(module.__name__, str(path)).exec_module(module)
+            self.add(module, str(path))
+        except (Exception, SystemExit) as error:
+            raise DssError(crash(f"the plugin {path} failed to load", error, "Mend it, or check the path.")) from error
+
+    @property
+    def loaders(self) -> "dict[str, Offer[Loader]]":
+        from dss.plugin.loaders import Loader
+
+        return self._collect("loader", Loader, guarded_loader)
+
+    @property
+    def algorithms(self) -> "dict[str, Offer[Algorithm]]":
+        from dss.plugin.algorithms import Algorithm
+
+        return self._collect("algorithm", Algorithm, guarded_algorithm)
+
+    def algorithm(self, name: str) -> "Algorithm":
+        if name in self.algorithms:
+            return self.algorithms[name].item
+        close = nearest(name, self.algorithms)
+        hint = (f"Did you mean {close}? " if close else "") + f"Installed: {', '.join(self.algorithms)}."
+        raise OptionError(Problem("unknown-algorithm", f'there is no algorithm "{name}"', hint))
+
+    def _collect(self, noun: str, kind: type, guard: Callable[[Any, str], Any]) -> dict[str, Offer[Any]]:
         if noun in self._offers:
             return self._offers[noun]
         offers: dict[str, Offer[Any]] = {}
@@ -125,9 +105,10 @@ class Registry:
                 self._report(package, f"failed to list its {noun}s: {error!r}")
                 continue
             for item in items:
-                holder = offers.setdefault(item.name, Offer(item, package))
-                if holder.item is not item:
-                    self._report(package, f'offers the {noun} "{item.name}", which {holder.package} already has')
+                if item.name in offers:
+                    self._report(package, f'offers the {noun} "{item.name}", which {offers[item.name].package} has')
+                else:
+                    offers[item.name] = Offer(item if package == _OWN_PACKAGE else guard(item, package), package)
         return self._offers.setdefault(noun, offers)
 
     def _report(self, package: str, what: str) -> None:
@@ -135,21 +116,6 @@ class Registry:
         if problem not in self.problems:
             self.problems.append(problem)
             logging.getLogger("dss").warning("%s; update or uninstall it", printable(problem.message))
-
-
-def _run_file(path: str) -> object:
-    module = ModuleType(f"dss_plugin_file_{Path(path).stem}")
-    module.__file__, sys.modules[module.__name__] = path, module
-    SourceFileLoader(module.__name__, path).exec_module(module)
-    return module
-
-
-def _crash(what: str, error: BaseException, hint: str) -> Problem:
-    """Its place is the last one in the first file that is not of dss or of Python's own plumbing."""
-    ours = (str(Path(__file__).parent.parent) + os.sep, "<", contextlib.__file__)
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
-    places = [(frame.filename, frame.lineno) for frame in frames if frame.filename == frames[0].filename]
-    return Problem("broken-plugin", f"{what}: {type(error).__name__}: {error}", hint, *(places or [()])[-1])
 
 
 @cache
