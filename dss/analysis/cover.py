@@ -1,0 +1,212 @@
+"""An ordered list of boxes that answers two questions of a region: which boxes meet it, and what they leave of it.
+
+A set of boxes is a mask, whose bit `i` stands for box `i`.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from operator import or_
+
+from dss.engine.engine import Engine
+from dss.engine.index import Index
+from dss.rules.boxes import Box, Budget, Extent, holds, intersect, runs, subtract, uncovered, without
+from dss.rules.boxes_space import PRESENT, Space
+
+STEPS = 200_000
+STEPS_A_BOX = 200
+# All questions together may take as many steps as this many of the hardest, and after that each has only a few.
+HARD_QUESTIONS = 5
+LAST_STEPS = 1_000
+# Up to this many boxes, looking at each is quicker than any shortcut.
+_FEW = 12
+
+# The boxes that are the leaves of a tree, and its holes.
+Tree = tuple[Iterable[int], Sequence[Box]]
+
+
+class Steps:
+    """Shares out the work, so that one hard question does not starve the rest, and many do not take long."""
+
+    def __init__(self, boxes: int) -> None:
+        self._each = STEPS + STEPS_A_BOX * boxes
+        self._left = HARD_QUESTIONS * self._each
+
+    @contextmanager
+    def question(self) -> Iterator[Budget]:
+        given = min(self._each, max(self._left, LAST_STEPS))
+        budget = Budget(given)
+        try:
+            yield budget
+        finally:
+            self._left -= given - budget.steps
+
+
+def members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def mask_of(numbers: Iterable[int], size: int) -> int:
+    bits = bytearray(size // 8 + 1)
+    for number in numbers:
+        bits[number >> 3] |= 1 << (number & 7)
+    return int.from_bytes(bits, "little")
+
+
+def defaults_of(space: Space) -> dict[int, tuple[int, float]]:
+    """For each dimension of IS MISSING whose input has a default: the input's dimension, and the default's place."""
+    axes = {flag: (space.dimensions[name], space.axes[space.dimensions[name]]) for name, flag in space.missing.items()}
+    return {f: (d, axis.place(axis.input.default)) for f, (d, axis) in axes.items() if axis.input.default is not None}
+
+
+def can_occur(region: Box, defaults: Mapping[int, tuple[int, float]]) -> bool:
+    """An input that is missing has its default, and no other value."""
+    return all(
+        flag not in region or holds(region[flag], PRESENT) or dimension not in region or holds(region[dimension], place)
+        for flag, (dimension, place) in defaults.items()
+    )
+
+
+class Cover:
+    """A region must lie within `space.whole` on each dimension that it names. `tree` is called only if it can help."""
+
+    def __init__(
+        self, boxes: Sequence[Box], space: Space, tree: Callable[[], Tree], index: Index | None = None
+    ) -> None:
+        self.boxes = boxes
+        self.space = space
+        self.defaults = defaults_of(space)
+        self._make_tree = tree
+        self._index = index or Index(boxes)
+        self._blocks = [
+            (start, everything, [(d, cuts, _pyramid(masks), {}) for d, cuts, masks in tests])
+            for start, everything, tests in self._index.blocks
+        ]  # type: list[tuple[int, int, list[tuple[int, list[float], list[list[int]], dict[Extent, int]]]]]
+        self.all = (1 << len(boxes)) - 1
+
+    @classmethod
+    def of(cls, engine: Engine) -> "Cover":
+        layout = engine.layout
+        return cls(layout.boxes, layout.space, lambda: (layout.splits.leaves, layout.splits.holes), layout.index)
+
+    def within(self, region: Box, box: Box) -> Box | None:
+        """The part of `region` in `box`, or None if no case can lie there."""
+        whole = self.space.whole
+        both = intersect({d: whole[d] for d in box} | region, box)
+        return None if both is None or (self.defaults and not can_occur(both, self.defaults)) else both
+
+    def meeting(self, region: Box) -> int:
+        whole, found = self.space.whole, 0
+        for start, mask, tests in self._blocks:
+            for dimension, cuts, pyramid, known in tests:
+                extent = region.get(dimension) or whole[dimension]
+                admitted = known.get(extent)
+                if admitted is None:
+                    admitted = known[extent] = _admitted(extent, cuts, pyramid)
+                mask &= admitted
+                if not mask:
+                    break
+            else:
+                found |= mask << start
+        return found
+
+    def escapes(self, region: Box, mask: int, budget: Budget) -> bool:
+        """Whether some case of `region` lies in no box of `mask`. Raises OutOfSteps."""
+        if not mask or self._free_corner(region, mask, budget) is not None:
+            return True
+        return next(self.remainder(region, mask, budget), None) is not None
+
+    def remainder(self, region: Box, mask: int, budget: Budget) -> Iterator[Box]:
+        """The cases of `region` in no box of `mask`, as boxes that do not overlap. Raises OutOfSteps."""
+        pending = [(region, mask)]
+        if mask.bit_count() > _FEW and (mask & self._tree[0]).bit_count() > _FEW:
+            # What some leaves of a tree do not hold lies in its other leaves and its holes.
+            leaves, holes = self._tree
+            rest = [self.boxes[i] for i in members(self.meeting(region) & leaves & ~mask)]
+            rest += [holes.boxes[i] for i in members(holes.meeting(region))]
+            budget.spend(len(rest))
+            pending = [
+                (part, mask & ~leaves) for box in reversed(rest) if (part := self.within(region, box)) is not None
+            ]
+        while pending:
+            region, mask = pending.pop()
+            budget.spend(10)
+            if not can_occur(region, self.defaults):
+                continue
+            mask = mask and mask & self.meeting(region)
+            if not mask:
+                yield region
+            elif (free := self._free_part(region, mask, budget)) is not None:
+                if can_occur(free, self.defaults):
+                    yield free
+                pending += [(part, mask) for part in self._subtract(region, free)]
+
+    def _subtract(self, region: Box, box: Box) -> list[Box]:
+        return subtract({d: self.space.whole[d] for d in box} | region, box)
+
+    @cached_property
+    def _tree(self) -> tuple[int, "Cover"]:
+        leaves, holes = self._make_tree()
+        return mask_of(leaves, len(self.boxes)), Cover(holes, self.space, lambda: ((), ()))
+
+    def _free_part(self, region: Box, mask: int, budget: Budget) -> Box | None:
+        whole = self.space.whole
+        corner = self._free_corner(region, mask, budget) if mask.bit_count() > _FEW else None
+        if corner is None:
+            boxes = [self.boxes[i] for i in members(mask)]
+            return uncovered({d: whole[d] for box in boxes for d in box} | region, boxes, budget)
+        # Shrinks the region around the corner until it meets nothing.
+        while mask:
+            budget.spend(100)
+            box = self.boxes[mask.bit_length() - 1]
+            d = next(d for d, extent in box.items() if not holds(extent, corner[d]))
+            rest = without(region.get(d) or whole[d], box[d])
+            region = region | {d: next(run for run in runs(rest) if holds(run, corner[d]))}
+            mask &= self.meeting(region)
+        return region
+
+    def _free_corner(self, region: Box, mask: int, budget: Budget) -> list[float] | None:
+        """A case of `region` in no box of `mask`, if a few guesses find one."""
+        pending = [region]
+        for _ in range(_FEW):
+            region = pending.pop(0)
+            corner = [(region.get(d) or domain or (0.0,))[0] for d, domain in self.space.whole.items()]
+            for flag, (dimension, place) in self.defaults.items():
+                corner[dimension] = corner[dimension] if corner[flag] == PRESENT else place
+            budget.spend(len(corner))
+            blocks = zip(self._index.blocks, self._index.admitting(corner), strict=True)
+            holding = mask & sum(found << block.start for block, found in blocks if found)
+            if not holding:
+                return corner
+            parts = self._subtract(region, self.boxes[holding.bit_length() - 1])
+            pending += [part for part in parts if can_occur(part, self.defaults)]
+            if not pending:
+                break
+        return None
+
+
+def _pyramid(masks: list[int]) -> list[list[int]]:
+    """Each level joins the masks of the one below in pairs, so that any stretch is a union of few."""
+    levels = [masks]
+    while len(levels[-1]) > 1:
+        levels.append(list(map(or_, levels[-1][::2], levels[-1][1::2])))
+    return levels
+
+
+def _admitted(extent: Extent, cuts: list[float], pyramid: list[list[int]]) -> int:
+    mask = 0
+    for i in range(0, len(extent), 2):
+        first, last = bisect_right(cuts, extent[i]), bisect_left(cuts, extent[i + 1]) + 1
+        for level in pyramid:
+            if first & 1:
+                mask |= level[first]
+            if last & 1:
+                mask |= level[last - 1]
+            first, last = (first + 1) >> 1, last >> 1
+            if first >= last:
+                break
+    return mask
