@@ -1,5 +1,6 @@
 """A rule set laid out for deciding: its boxes in order, their index, and the tree behind its learned rules."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 from dss.engine.index import Index
@@ -44,7 +45,18 @@ class Layout:
         every = [box for box, rule in enumerate(self.rule_of) if not self.rules[rule].otherwise]
         learned = [box for box in every if self.evidence[self.rule_of[box]] is not None]
         splits = self._tree_of(every)
-        return self._tree_of(learned) if splits is NO_TREE and learned != every else splits
+        if splits is NO_TREE and learned != every:
+            splits = self._tree_of(learned)
+        return self._tree_below_adopted(learned) if splits is NO_TREE else splits
+
+    def _tree_below_adopted(self, learned: list[int]) -> Splits:
+        """A policy that was given evidence overlaps the leaves below it, which still form their tree."""
+        if not learned or (self.rules[-1].otherwise and self.evidence[-1]):
+            # An ELSE that decides past cases closes an ordered list.
+            return NO_TREE
+        starts = range(len(learned) // 2 + 1)
+        start = bisect_left(starts, True, 1, key=lambda start: self._tree_of(learned[start:]) is not NO_TREE)
+        return self._tree_of(learned[start:]) if start in starts else NO_TREE
 
     def _tree_of(self, boxes: list[int]) -> Splits:
         if len({self.rule_of[box] for box in boxes}) < len(boxes):

@@ -17,7 +17,7 @@ from dss.engine.verdict import Status, Verdict
 from dss.jit import fastest
 from dss.rules.model import Outcome
 
-# Deciding this many rows one by one takes about as long as loading the compiled kernels does.
+# Past this many rows, loading the compiled kernels pays, above all where rows have unknowns.
 ROWS_BEFORE_COMPILING = 100_000
 # A batch with fewer cells than this is no part of a large table, however many such batches a server sees.
 SMALL_BATCH = 20_000
@@ -35,6 +35,7 @@ class _Result(NamedTuple):
     rule: int | None
     confidence: float | None
     warnings: tuple[str, ...]
+    chances: dict[str, float] | None
 
 
 class _Prepared:
@@ -43,30 +44,42 @@ class _Prepared:
     def __init__(self, engine: Engine) -> None:
         layout, judge = engine.layout, engine.judge
         self.rows_seen = 0
-        self.index: TableIndex | None = None
+        self.index = TableIndex(layout.index)
         self.memo: dict[object, _Result] = {}
         self.labels = strings(layout.target.labels)
         self.rules = strings(layout.names)
         self.statuses = strings(_STATUSES)
-        self.by_box = _fields(engine, [*map(judge.by_rule, layout.rule_of), judge.no_rule])
+        self.verdicts = [*map(judge.by_rule, layout.rule_of), judge.no_rule]
+        self.by_box = _fields(engine, self.verdicts)
+        self.chances: dict[str, NDArray[np.float64]] = {}
 
 
-def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int) -> pa.Table:
+def _prepared(engine: Engine) -> _Prepared:
+    prepared: _Prepared = engine.table_cache or _Prepared(engine)
+    engine.table_cache = prepared
+    return prepared
+
+
+def match_rows(engine: Engine, cases: Cases) -> Matches:
+    """The first box of each row, by compiled code once the rows are many enough to pay for loading it."""
+    prepared = _prepared(engine)
+    large = cases.rows * (len(cases.places) + 1) > SMALL_BATCH
+    prepared.rows_seen += cases.rows if large else 0
+    if large and fastest(match_block, tiny=prepared.rows_seen <= ROWS_BEFORE_COMPILING) is not match_block:
+        return prepared.index.match(cases)
+    return prepared.index.match_uncompiled(cases)
+
+
+def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int, probability: str | None = None) -> pa.Table:
     """The columns decision, status, rule, confidence and warnings. Those that hold text are dictionary-encoded.
 
     `columns` is keyed by declared name, and an input that has none is absent from every row.
     An invalid row has its errors for warnings.
+    Given a class, as it is declared, a last column has its `probability` wherever a decision has probabilities.
     """
-    prepared = engine.table_cache = engine.table_cache or _Prepared(engine)
-    large = rows * (len(columns) + 1) > SMALL_BATCH
-    prepared.rows_seen += rows if large else 0
+    prepared = _prepared(engine)
     cases = Cases(engine, columns, rows)
-    if large and fastest(match_block, tiny=prepared.rows_seen <= ROWS_BEFORE_COMPILING) is not match_block:
-        index = prepared.index = prepared.index or TableIndex(engine.layout.index)
-        matches = index.match(cases)
-    else:
-        matches = _match_one_by_one(engine, cases)
-
+    matches = match_rows(engine, cases)
     verdicts = _settle(engine, prepared, cases, matches)
     # Each row's entry in a list of results: the boxes', the groups', invalid and, last so that -1 finds it, no rule.
     boxes = len(engine.layout.boxes)
@@ -80,12 +93,13 @@ def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int) -> p
         entries[invalid] = boxes + len(verdicts)
         notes.codes[invalid] = 0
         notes.add(invalid, cases.errors.codes[invalid], list(cases.errors.texts))
-    outcome, status, rule, confidence = (
-        np.concatenate([lasting[:-1], own, lasting[-1:]]).take(entries, mode="wrap")
-        for lasting, own in zip(prepared.by_box, _fields(engine, [*verdicts, _INVALID]), strict=True)
-    )
+
+    def by_row(lasting: NDArray[Any], own: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([lasting[:-1], own, lasting[-1:]]).take(entries, mode="wrap")
+
+    outcome, status, rule, confidence = map(by_row, prepared.by_box, _fields(engine, [*verdicts, _INVALID]))
     decision = _words(outcome, prepared.labels) if engine.layout.target.labels else _numbers(outcome)
-    return pa.Table.from_arrays(
+    scored = pa.Table.from_arrays(
         [
             decision,
             _words(status, prepared.statuses),
@@ -95,15 +109,12 @@ def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int) -> p
         ],
         ["decision", "status", "rule", "confidence", "warnings"],
     )
-
-
-def _match_one_by_one(engine: Engine, cases: Cases) -> Matches:
-    """Every row that has an unknown is a group of its own, and the judge's memo finds the repeats."""
-    first_of, unknown = engine.layout.index.first, -2
-    points = cases.points(np.arange(cases.rows))
-    first = np.array([unknown if None in point else first_of(point) for point in points], np.intp)
-    doubtful = cases.valid(np.flatnonzero(first == unknown))
-    return Matches(first, doubtful, np.arange(len(doubtful)), doubtful)
+    if probability is None:
+        return scored
+    if probability not in prepared.chances:
+        prepared.chances[probability] = _chances(prepared.verdicts, probability)
+    chances = by_row(prepared.chances[probability], _chances([*verdicts, _INVALID], probability))
+    return scored.append_column("probability", pa.chunked_array([_numbers(chances)]))
 
 
 def _settle(engine: Engine, prepared: _Prepared, cases: Cases, matches: Matches) -> list[_Result]:
@@ -123,7 +134,7 @@ def _settle(engine: Engine, prepared: _Prepared, cases: Cases, matches: Matches)
 
 
 def _result(verdict: Verdict) -> _Result:
-    return _Result(verdict.outcome, verdict.status, verdict.rule, verdict.confidence, verdict.warnings)
+    return _Result(verdict.outcome, verdict.status, verdict.rule, verdict.confidence, verdict.warnings, verdict.chances)
 
 
 def _fields(engine: Engine, verdicts: Sequence[Verdict | _Result]) -> list[NDArray[Any]]:
@@ -136,6 +147,10 @@ def _fields(engine: Engine, verdicts: Sequence[Verdict | _Result]) -> list[NDArr
         np.array([-1 if verdict.rule is None else verdict.rule for verdict in verdicts], np.int32),
         np.array([verdict.confidence for verdict in verdicts], float),
     ]
+
+
+def _chances(verdicts: Sequence[Verdict | _Result], label: str) -> NDArray[np.float64]:
+    return np.array([verdict.chances.get(label, 0.0) if verdict.chances else np.nan for verdict in verdicts])
 
 
 def _words(codes: NDArray[np.int32], words: pa.Array) -> pa.Array:

@@ -56,6 +56,27 @@ class TableIndex:
     def __init__(self, index: Index) -> None:
         self._blocks = [_Block(block) for block in index.blocks]
 
+    def match_uncompiled(self, cases: Cases) -> Matches:
+        """Every row that is in doubt is a group of its own, and the judge's memo finds the repeats."""
+        first, rows = np.full(cases.rows, -1, np.intp), np.arange(cases.rows)
+        doubtful = reduce(np.logical_or, cases.new.values(), np.zeros(cases.rows, bool))
+        for block in self._blocks:
+            alive = np.tile(block.masks[0], (len(rows), 1))
+            hanging = np.zeros_like(alive)
+            for dimension, cuts, base, unknown in block.tests:
+                values = cases.places[dimension].at(rows)
+                gaps = np.isnan(values)
+                alive &= block.masks[np.where(gaps, unknown, base + cuts.searchsorted(values, "right"))]
+                hanging[gaps] |= block.masks[unknown + 1]
+            each, at = np.arange(len(rows)), (alive != 0).argmax(axis=1)
+            bits = alive[each, at] & -alive[each, at]
+            # The exponent of a single bit is one more than its position.
+            first[rows] = np.where(bits, block.start + 64 * at + np.frexp(bits.astype(float))[1] - 1, -1)
+            doubtful[rows] |= (hanging[each, at] & bits) != 0
+            rows = rows[bits == 0]
+        unsure = cases.valid(np.flatnonzero(doubtful))
+        return Matches(first, unsure, np.arange(len(unsure)), unsure)
+
     def match(self, cases: Cases) -> Matches:
         """Rows with the same admitting boxes, unknowns and new labels have one verdict, and so form a group."""
         places, new, rows = cases.places, cases.new, cases.rows
