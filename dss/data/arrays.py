@@ -36,9 +36,11 @@ def from_numpy(values: NDArray[Any], gaps: NDArray[np.bool_] | None = None) -> p
 def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, gap: float = 0) -> NDArray[Any]:
     """A new array of `dtype`, with `gap` for each null."""
     stored = np.dtype(np.uint8 if dtype is bool else dtype)
-    values = np.empty(len(array), stored)
+    arrow_type = pa.from_numpy_dtype(stored)
+    # Arrow's pool hands back memory that parsing has just freed, where NumPy would fault in new pages.
+    values = np.frombuffer(pa.allocate_buffer(len(array) * stored.itemsize), stored)
     start = 0
-    for chunk in chunks(array.cast(pa.from_numpy_dtype(stored), safe=False)):
+    for chunk in (piece.cast(arrow_type, safe=False) for piece in chunks(array)):
         part = values[start : start + len(chunk)]
         part[:] = np.frombuffer(chunk.buffers()[1], stored, len(chunk), chunk.offset * stored.itemsize)
         if chunk.null_count:
@@ -99,6 +101,10 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return cells
     if pa.types.is_dictionary(cells.type):
         return as_text(cells.cast(cells.type.value_type))
+    if pa.types.is_duration(cells.type):
+        # In seconds, since one library counts microseconds and another nanoseconds.
+        ticks = to_numpy(cells.cast(pa.int64()), np.float64, np.nan)
+        cells = pa.chunked_array([from_numpy(ticks / 1000 ** ["s", "ms", "us", "ns"].index(cells.type.unit))])
     if pa.types.is_floating(cells.type):
         texts = cells.cast(pa.string())
         # Arrow gives long whole numbers an exponent, which would spoil an account number.

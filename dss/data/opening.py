@@ -46,7 +46,11 @@ class OpenTable:
         ]
 
     def batches(self) -> Iterator[Batch]:
+        cells = 0
         for batch in self.table.batches():
+            cells += len(batch) * len(self.names)
+            if self.source:
+                self.source.limit_size(cells=cells)
             if len(batch):
                 columns = [c if isinstance(c, pa.ChunkedArray) else pa.chunked_array([c]) for c in batch.columns]
                 yield replace(batch, columns=columns)

@@ -4,23 +4,29 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from dss.errors import DataError, Problem
 from dss.files import StrPath, file_problem
 
 BLOCK_BYTES = 4 << 20
 MAX_UNPACKED_UPLOAD = 256 << 20
+MAX_UPLOAD_CELLS = 50_000_000
+_THREADS = min(os.cpu_count() or 1, 8)
 # Among the dozens of code pages that fit a short file equally well, only these are met in practice.
 _ENCODINGS = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950)]
 _ENCODINGS += ["gb18030", "euc_jp", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Source:
     """What a loader reads. It is already unzipped, and `name` is for messages.
 
     `expected` holds, case-folded, the column names that the caller hopes to find.
+    `uploaded` says that somebody else sent it, so that what it unpacks to is limited.
     """
 
     name: str
@@ -45,6 +52,7 @@ class Source:
     expected: frozenset[str] = frozenset()
     encoding: str | None = None
     start: int = 0
+    uploaded: bool = False
 
     @property
     def suffix(self) -> str:
@@ -78,13 +86,14 @@ class Source:
 
     def as_utf8(self, encoding: str | None = None) -> "Source":
         """The same text in UTF-8 with no byte order mark. Its `encoding` says what it was in."""
+        named = bool(encoding)
         encoding = codecs.lookup(encoding).name if encoding else self._detect_encoding()
         text = replace(self, encoding=encoding)
         try:
             if encoding != "utf-8":
                 pieces = (piece.encode() for piece in codecs.iterdecode(self._pieces(), encoding))
                 text = replace(text, content=_keep(pieces, self.cleanup), start=0)
-            elif self._undecodable():
+            elif named and self._undecodable():
                 raise UnicodeError
         except UnicodeError:
             raise self.error(
@@ -99,17 +108,45 @@ class Source:
 
     def block(self) -> bytes:
         """The first few megabytes, in whole lines."""
-        with self.open() as stream:
-            block = piece = stream.read(BLOCK_BYTES)
-            while len(piece) == BLOCK_BYTES:
-                # A carriage return at the very end may be half of a line end.
-                if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
-                    return block[:end]
-                block += (piece := stream.read(BLOCK_BYTES))
-            return block
+        return self.head(self._block_size())
+
+    def blocks(self, parse: Callable[[bytes], Parsed]) -> Iterator[tuple[int, int, Parsed]]:
+        """Where each block starts and ends, and what `parse` makes of it. A few are parsed ahead, in threads."""
+        ahead: deque[tuple[int, int, Future[Parsed]]] = deque()
+        end = 0
+        with ThreadPoolExecutor(_THREADS) as pool:
+            while True:
+                while len(ahead) <= _THREADS and (size := self.after(end)._block_size()):
+                    parsed = pool.submit(lambda at, size: parse(self.after(at).head(size)), end, size)
+                    ahead.append((end, end := end + size, parsed))
+                if not ahead:
+                    return
+                first, last, parsed = ahead.popleft()
+                yield first, last, parsed.result()
+
+    def limit_size(self, *, unpacked: int = 0, cells: int = 0) -> None:
+        """Refuses an upload that has grown to this many bytes or cells."""
+        if self.uploaded and unpacked > MAX_UNPACKED_UPLOAD:
+            raise self.error(
+                "too-large", f"this unpacks to more than {MAX_UNPACKED_UPLOAD >> 20} MB", "Send it in parts."
+            )
+        if self.uploaded and cells > MAX_UPLOAD_CELLS:
+            raise self.error("too-large", f"this table has more than {MAX_UPLOAD_CELLS:,} cells", "Send it in parts.")
 
     def error(self, code: str, message: str, hint: str, line: int | None = None, excerpt: str = "") -> DataError:
         return DataError(Problem(code, message, hint, self.name, line, excerpt=excerpt.strip("\r\n") or None))
+
+    def _block_size(self) -> int:
+        with self.open() as stream:
+            whole = stream.seek(0, os.SEEK_END) - self.start
+            size = BLOCK_BYTES
+            stream.seek(self.start + size)
+            while piece := stream.read(4096):
+                # A carriage return at the very end may be half of a line end.
+                if found := re.search(rb"\n|\r(?=[^\n])", piece):
+                    return size + found.end()
+                size += len(piece)
+        return max(whole, 0)
 
     def _pieces(self) -> Iterator[bytes]:
         with self.open() as stream:
@@ -152,7 +189,7 @@ def open_source(given: StrPath | bytes | Upload, cleanup: ExitStack) -> Source:
     if isinstance(given, bytes):
         given = Upload("data", given)
     if isinstance(given, Upload):
-        return _unzipped(Source(given.name, given.content, cleanup), MAX_UNPACKED_UPLOAD)
+        return _unzipped(Source(given.name, given.content, cleanup, uploaded=True))
     if given == "-":
         return _unzipped(Source("stdin", _keep(_pieces(sys.stdin.buffer), cleanup), cleanup))
     path = Path(given)
@@ -167,14 +204,13 @@ def open_source(given: StrPath | bytes | Upload, cleanup: ExitStack) -> Source:
     return _unzipped(source)
 
 
-def _unzipped(source: Source, limit: int | None = None) -> Source:
+def _unzipped(source: Source) -> Source:
     if source.head(2) != b"\x1f\x8b":
         return source
 
     def pieces(stream: gzip.GzipFile) -> Iterator[bytes]:
         while piece := stream.read(BLOCK_BYTES):
-            if limit and stream.tell() > limit:
-                raise source.error("too-large", f"this unzips to more than {limit >> 20} MB", "Send it in parts.")
+            source.limit_size(unpacked=stream.tell())
             yield piece
 
     try:
@@ -185,7 +221,7 @@ def _unzipped(source: Source, limit: int | None = None) -> Source:
 
 
 def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
-    return iter(lambda: stream.read(1 << 20), b"")
+    return iter(lambda: stream.read(1 << 18), b"")
 
 
 def _keep(pieces: Iterable[bytes], cleanup: ExitStack) -> Path:

@@ -39,11 +39,10 @@ class Body:
         omitted: list[Value] = [
             0.0 if field.kind and field.kind.ordered else next(iter(field.labels), None) for field in self.header.fields
         ]
-        start = 0
-        while block := self.text.after(start).block():
-            batch = self.quickly(block)
-            yield from self.slowly(block, start, omitted) if batch is None else [batch]
-            start += len(block)
+        for start, end, batch in self.text.blocks(self.quickly):
+            yield from (
+                self.slowly(self.text.after(start).head(end - start), start, omitted) if batch is None else [batch]
+            )
 
     def quickly(self, block: bytes) -> Batch | None:
         """None unless each cell is a number or exactly a declared label, so that both ways agree."""
@@ -52,7 +51,9 @@ class Body:
             return None
         if b"%" in block:
             block = re.sub(rb"(?m)^%[^\r\n]*", b"", block)
-        if any(mark in block for mark in b'{%\\"'):
+            if b"%" in block:
+                return None
+        if any(mark in block for mark in b'{\\"'):
             return None
         if b" " in block and b"'" not in block:
             block = block.replace(b", ", b",")
@@ -60,10 +61,14 @@ class Body:
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(block),
-                pyarrow.csv.ReadOptions(column_names=list(types), block_size=max(1 << 20, len(fields) << 10)),
+                pyarrow.csv.ReadOptions(column_names=list(types), block_size=len(block) + 1, use_threads=False),
                 pyarrow.csv.ParseOptions(quote_char="'", double_quote=False),
                 pyarrow.csv.ConvertOptions(
-                    column_types=types, null_values=["?"], strings_can_be_null=True, quoted_strings_can_be_null=False
+                    column_types=types,
+                    null_values=["?"],
+                    strings_can_be_null=True,
+                    quoted_strings_can_be_null=False,
+                    check_utf8=False,
                 ),
             )
         except pa.ArrowInvalid:

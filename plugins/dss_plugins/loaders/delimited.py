@@ -89,13 +89,16 @@ class _Body:
     width: int
 
     def batches(self) -> Iterator[Batch]:
-        start = self.start
-        while block := self.text.after(start).block():
-            batch, end = self.quickly(block), start + len(block)
-            if batch is None:
-                batch, end = self.slowly(start, end)
-            yield batch
-            start = end
+        done = self.start
+        for start, end, batch in self.text.after(self.start).blocks(self.quickly):
+            start, end = self.start + start, self.start + end
+            if batch is not None and start == done:
+                yield batch
+                done = end
+            elif done < end:
+                # A cell of several lines may run on into the next block, which was then parsed from the wrong place.
+                rest, done = self.slowly(done, end)
+                yield rest
 
     def quickly(self, block: bytes) -> Batch | None:
         quoted = self.dialect.quote.encode() in block
@@ -105,7 +108,7 @@ class _Body:
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(block if block.endswith(b"\n") else block + b"\n"),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=max(1 << 20, self.width << 10)),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.dialect.delimiter,
                     quote_char=self.dialect.quote,
@@ -133,7 +136,7 @@ class _Body:
         rows: list[list[str]] = []
         for record in self._rows(start):
             if record.start >= end:
-                return Batch.of_rows(rows), record.start
+                break
             rows.append(self._fitted(record))
             start = record.end
         return Batch.of_rows(rows), max(start, end)
