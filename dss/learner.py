@@ -2,14 +2,14 @@
 
 import json
 import logging
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from marshmallow import ValidationError
+from marshmallow import ValidationError, fields, validate
 
+from dss.analysis.recount import with_evidence
 from dss.data.dataset import Column, Dataset
 from dss.data.prepare import bin_numbers, fill_commonest
 from dss.errors import DataError, OptionError, Problem
@@ -17,13 +17,18 @@ from dss.plugin.algorithms import Algorithm
 from dss.plugin.declarations import rule_set
 from dss.plugin.options import PreparationAndPruning, pruner, shared_options
 from dss.plugin.registry import Registry, installed
-from dss.rules.model import RuleSet
-from dss.text import NameIndex, nearest
+from dss.rules.model import Rule, RuleSet
+from dss.text import NameIndex, counted, nearest
 from dss.trees.counting import recount
 from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Tree
 
 log = logging.getLogger("dss")
+
+MOST_WEIGHT = 1e15
+LARGEST_TARGET = 1e100
+
+_COSTS = fields.Dict(values=fields.Float(validate=validate.Range(1e-6, 1e6)))
 
 
 @dataclass(frozen=True)
@@ -55,17 +60,28 @@ class Learner:
     def fit(self, data: Dataset) -> tuple[RuleSet, Tree | None]:
         if data.target.kind.ordered and not self.algorithm.regression:
             raise DataError(self._needs_classes(data))
+        if not 0 < data.weights.sum() <= MOST_WEIGHT:
+            message = f"the rows' weights add up to {data.weights.sum():g}"
+            raise DataError(
+                Problem("bad-weights", message, f"Scale them to a total above 0 and up to {MOST_WEIGHT:g}.")
+            )
+        if data.target.kind.ordered and np.abs(data.target.values).max() > LARGEST_TARGET:
+            message = f'"{data.target.name}" has a value past {LARGEST_TARGET:g}, whose square cannot be summed'
+            raise DataError(
+                Problem("bad-target", message, "Scale the column, or name a marker for gaps with --missing.")
+            )
         costs = class_costs(self.costs, data.target)
         prepared = fill_commonest(data) if self.shared["fill"] else data
         if self.shared["bins"]:
             prepared = bin_numbers(prepared, self.shared["bins"])
         model = self._learn_with_costs(prepared, costs) if costs else self._learn(prepared)
         log.info("writing the rules")
-        ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else model.rules)
+        ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else _named(model.rules))
         ruleset = replace(ruleset, target=replace(ruleset.target, costs=costs))
-        if isinstance(model, Tree):
-            return ruleset, model
-        return ruleset, None
+        if len(ruleset.rules) == 1 and (data.weights != 1).any():
+            total = f"{data.weights.sum():.6g} cases in {counted(len(data), 'row')}"
+            log.warning("no test has enough cases behind it; weights count as cases, and these make %s", total)
+        return (ruleset, model) if isinstance(model, Tree) else (with_evidence(ruleset, data), None)
 
     def describe(self) -> str:
         """The name, with the options that shape the rules and are not at their defaults."""
@@ -113,6 +129,10 @@ class Learner:
         )
 
 
+def _named(rules: Sequence[Rule]) -> list[Rule]:
+    return [rule if rule.name or rule.otherwise else replace(rule, name=f"r{n}") for n, rule in enumerate(rules, 1)]
+
+
 def class_costs(costs: Mapping[str, float], target: Column) -> dict[str, float]:
     """`costs` with each class spelt, and in the order, as the target has it."""
     index, found = NameIndex(target.labels), {}
@@ -129,13 +149,13 @@ def class_costs(costs: Mapping[str, float], target: Column) -> dict[str, float]:
 
 def _costs(given: Any) -> dict[str, float]:
     try:
-        costs = {str(label): float(cost) for label, cost in given.items()}
-    except (AttributeError, TypeError, ValueError, OverflowError):
-        costs = {"": math.nan}
-    if not all(1e-6 <= cost <= 1e6 for cost in costs.values()):
-        hint = "Give each class a number from 0.000001 to 1000000, as in --cost Yes=5."
-        raise OptionError(Problem("bad-option", f"the costs cannot be {given!r}", hint))
-    return costs
+        return _COSTS.deserialize(
+            {str(key): cost for key, cost in given.items()} if isinstance(given, Mapping) else given
+        )
+    except ValidationError:
+        shown = ", ".join(f"{key}={cost}" for key, cost in given.items()) if isinstance(given, Mapping) else given
+        hint = 'Give a class a number from 0.000001 to 1000000, as in --cost Yes=5 or cost={"Yes": 5}.'
+        raise OptionError(Problem("bad-option", f"the costs cannot be {shown}", hint)) from None
 
 
 def _unknown_option(key: str, algorithm: str, known: list[str], registry: Registry) -> Problem:

@@ -78,6 +78,8 @@ def test_a_file_that_was_only_saved_again_is_replaced(run_dss, weather):
         (["--set", "min_cases=nan"], 2, "min_cases cannot be"),
         (["--set", "min_cases"], 2, "KEY=VALUE"),
         (["--prune", "hard"], 2, "pessimistic"),
+        (["--cost", "Yes=0"], 2, "cannot be Yes=0"),
+        (["--cost", "Yess=2"], 2, 'Did you mean "Yes"?'),
         (["--bins", "1"], 2, "bins cannot be 1"),
         (["--tree", "t.png"], 2, ".json"),
         (["--tree", "weather.txt"], 2, "named twice"),
@@ -147,3 +149,13 @@ def test_plugins_lists_each_with_its_package_and_options(run_dss):
     assert {option["name"]: option["default"] for option in c45["options"]}["confidence"] == 0.25
     assert {"arff", "csv"} <= {loader["name"] for loader in listed["loaders"]}
     assert "confidence=0.25" in run_dss("plugins").stdout
+
+
+@pytest.mark.parametrize(
+    ("weight", "status", "message"), [(0, 1, "add up to 0"), (1e300, 1, "up to 1e+15"), (0.05, 0, "0.8 cases in 16")]
+)
+def test_weights_that_cannot_be_learned_from_are_named(run_dss, weight, status, message):
+    rows = "".join(f"{n},{'ab'[n > 7]},{{{weight}}}\n" for n in range(16))
+    Path("t.arff").write_text(f"@relation t\n@attribute x numeric\n@attribute y {{a,b}}\n@data\n{rows}")
+    result = run_dss("learn", "t.arff")
+    assert (result.exit_code, message in result.stderr) == (status, True), result.stderr
