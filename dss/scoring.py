@@ -1,6 +1,7 @@
 """A decision for every row of a table. The rule file's declarations say how each column is read."""
 
 import logging
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,17 +16,19 @@ from dss.data.arrays import joined, strings
 from dss.data.columns import ColumnReader
 from dss.data.conventions import Conventions
 from dss.data.dataset import Column
+from dss.data.habits import Habits
 from dss.data.labels import BLANK, Declared
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
+from dss.data.units import unit_clash
 from dss.data.writing import write_header, write_rows
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
-from dss.errors import DataError, Problem
+from dss.errors import DataError, OptionError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.model import Input
 from dss.rules.values import Kind
-from dss.text import clean, printable
+from dss.text import NameIndex, clean, nearest, printable
 
 RESULTS = ("decision", "status", "rule", "confidence", "warnings")
 _DEFAULTS = ReadOptions()
@@ -44,23 +47,40 @@ class Summary:
 
 
 class Scorer:
-    """Yields the table in batches, each with `names` for columns. `summary` is complete after the last."""
+    """Yields the table in batches, each with `names` for columns. `summary` is complete after the last.
 
-    def __init__(self, engine: Engine, table: OpenTable, options: ReadOptions, max_rows: int | None = None) -> None:
+    `results` are the columns that it adds, under their usual names. `probability` names a class, for one more.
+    """
+
+    def __init__(
+        self,
+        engine: Engine,
+        table: OpenTable,
+        options: ReadOptions,
+        max_rows: int | None = None,
+        probability: str | None = None,
+    ) -> None:
+        self.probability = None if probability is None else _find_class(engine, probability)
+        self.results = RESULTS if probability is None else (*RESULTS, "probability")
         self._engine = engine
         self._table = table
         self._max_rows = max_rows
-        conventions = Conventions(table, options, lambda: (batch.columns for batch in table.batches()))
+        learned = Habits.of(engine.ruleset)
+        self._conventions = Conventions(table, options, lambda: (batch.columns for batch in table.batches()), learned)
         columns = _match_columns(engine, table)
         self._inputs = [
-            (declared, ColumnReader(conventions, columns[declared.name], strict=tested), Declared(declared.labels))
+            (
+                declared,
+                ColumnReader(self._conventions, columns[declared.name], strict=tested),
+                Declared(declared.labels),
+            )
             for declared in engine.ruleset.inputs
             if declared.name in columns
             and ((tested := declared.name in engine.tested) or declared.kind is not Kind.TEXT)
         ]
         self.summary = Summary()
         self.names = list(table.names)
-        for result in RESULTS:
+        for result in self.results:
             name = result
             while name in self.names:
                 name = f"dss_{name}"
@@ -70,10 +90,18 @@ class Scorer:
 
     def read_inputs(self, cells: Sequence[pa.ChunkedArray]) -> dict[str, Column]:
         """What the engine is given for a batch with these columns, by input."""
-        return {
-            declared.name: _read(declared, reader, labels, cells[reader.index])
-            for declared, reader, labels in self._inputs
-        }
+        columns = {}
+        for declared, reader, labels in self._inputs:
+            columns[declared.name] = _read(declared, reader, labels, cells[reader.index])
+            if reader.strict and declared.kind.ordered:
+                self._check_unit(columns[declared.name], reader)
+        return columns
+
+    def _check_unit(self, column: Column, reader: ColumnReader) -> None:
+        learned = self._conventions.learned.units.get(column.name)
+        if clash := unit_clash(self._engine.ruleset, column.name, learned, reader.unit, column.values):
+            hint = "Convert its cells, or respell the unit if it is the same one."
+            raise self._table.error("other-unit", f'column "{reader.name}" {clash}', hint)
 
     def __iter__(self) -> Iterator[pa.Table]:
         for batch in self._table.batches():
@@ -82,7 +110,7 @@ class Scorer:
                 raise self._table.error("too-many-rows", message, "Send it in parts, or use `dss score`.")
             for _, reader, _ in self._inputs:
                 reader.first_row = self.summary.rows
-            results = score_columns(self._engine, self.read_inputs(batch.columns), len(batch))
+            results = score_columns(self._engine, self.read_inputs(batch.columns), len(batch), self.probability)
             self.summary.rows += len(batch)
             self.summary.statuses.update(
                 {n["values"]: n["counts"] for n in results["status"].value_counts().to_pylist()}
@@ -90,6 +118,9 @@ class Scorer:
             yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
         units = [f'"{r.name}": read as numbers, without the "{r.unit}"' for _, r, _ in self._inputs if r.unit]
         self.summary.notices += self._table.notices + units
+        if borrowed := self._conventions.borrowed:
+            options = " ".join(map(shlex.join, sorted(borrowed)))
+            self.summary.notices.append(f"read with {options}, as the table that the rules were learned from was")
 
 
 @contextmanager
@@ -100,21 +131,25 @@ def scoring(
     *,
     max_rows: int | None = None,
     registry: Registry | None = None,
+    probability: str | None = None,
 ) -> Iterator[Scorer]:
     names = [declared.name for declared in engine.ruleset.inputs]
     with open_table(source, options, registry, [*names, engine.ruleset.target.name]) as table:
-        yield Scorer(engine, table, options, max_rows)
+        yield Scorer(engine, table, options, max_rows, probability)
 
 
-def score_table(engine: Engine, table: Any, **read_options: Any) -> pa.Table:
-    """Every row of a table or file: its own columns, then decision, status, rule, confidence and warnings."""
-    with scoring(engine, table, ReadOptions(**read_options)) as scorer:
+def score_table(engine: Engine, table: Any, *, probability: str | None = None, **read_options: Any) -> pa.Table:
+    """Every row of a table or file: its own columns, then decision, status, rule, confidence and warnings.
+
+    `probability` names a class, whose chance is then a last column.
+    """
+    with scoring(engine, table, ReadOptions(**read_options), probability=probability) as scorer:
         parts = list(scorer)
     for notice in scorer.summary.notices:
         logging.getLogger("dss").warning("%s", printable(notice))
     if not parts:
-        empty = [strings([])] * (len(scorer.names) - len(RESULTS))
-        return pa.Table.from_arrays([*empty, *score_columns(engine, {}, 0).columns], scorer.names)
+        empty = [strings([])] * (len(scorer.names) - len(scorer.results))
+        return pa.Table.from_arrays([*empty, *score_columns(engine, {}, 0, scorer.probability).columns], scorer.names)
     return pa.Table.from_arrays(
         [joined(pieces) for pieces in zip(*(p.columns for p in parts), strict=True)], scorer.names
     )
@@ -128,9 +163,13 @@ def score_csv(
     *,
     max_rows: int | None = None,
     delimiter: str = ",",
+    probability: str | None = None,
 ) -> Summary:
     """Writes the same as UTF-8 CSV, a batch at a time. Bytes are a table's content, and never name a file."""
-    with scoring(engine, source, options, max_rows=max_rows) as scorer, ThreadPoolExecutor(1) as writer:
+    with (
+        scoring(engine, source, options, max_rows=max_rows, probability=probability) as scorer,
+        ThreadPoolExecutor(1) as writer,
+    ):
         writing: Future[None] = writer.submit(write_header, out, scorer.names, delimiter)
         # Each batch is written while the next is read and decided.
         for batch in scorer:
@@ -138,6 +177,18 @@ def score_csv(
             writing = writer.submit(write_rows, out, batch, delimiter)
         writing.result()
     return scorer.summary
+
+
+def _find_class(engine: Engine, given: object) -> str:
+    target, name = engine.ruleset.target, str(given)
+    if not target.labels:
+        message = f'"{target.name}" is a number, so no class has a probability'
+        raise OptionError(Problem("unknown-class", message, "Rank by the decision itself."))
+    if (label := NameIndex(target.labels).find(name)) is None:
+        close = nearest(name, target.labels)
+        hint = f'Did you mean "{close}"?' if close else f"Its classes are: {', '.join(target.labels[:20])}."
+        raise OptionError(Problem("unknown-class", f'the target "{target.name}" has no class "{name}"', hint))
+    return label
 
 
 def _match_columns(engine: Engine, table: OpenTable) -> dict[str, int]:

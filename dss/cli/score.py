@@ -25,9 +25,12 @@ if TYPE_CHECKING:
 @click.argument("rules")
 @click.argument("data")
 @click.option("-o", "--output", metavar="FILE", help="The CSV file to write.  [default: standard output]")
+@click.option("--probability", metavar="CLASS", help="Add a column with the chance of this class, to rank by.")
 @file_options
 @json_option
-def score(rules: str, data: str, output: str | None, reading: ReadOptions, as_json: bool) -> None:
+def score(
+    rules: str, data: str, output: str | None, probability: str | None, reading: ReadOptions, as_json: bool
+) -> None:
     """Decide every row of a table.
 
     Writes CSV: each row of DATA (a file, or - for standard input), then its decision, status, rule, confidence and
@@ -38,12 +41,13 @@ def score(rules: str, data: str, output: str | None, reading: ReadOptions, as_js
 
     engine = load(rules).engine
     if output in (None, "-"):
-        summary = _print(engine, data, reading, as_json)
+        summary = _print(engine, data, reading, probability, as_json)
     else:
         assert output is not None
         _check_output(output)
+        delimiter = "\t" if output.lower().endswith(".tsv") else ","
         with replacing(output) as out:
-            summary = score_csv(engine, data, out, reading, delimiter="\t" if output.lower().endswith(".tsv") else ",")
+            summary = score_csv(engine, data, out, reading, delimiter=delimiter, probability=probability)
         if as_json:
             show_json({**summary.to_dict(), "output": output})
         else:
@@ -65,13 +69,13 @@ def _check_output(output: str) -> None:
         raise OptionError(Problem("bad-output", f"the output is CSV, so its name cannot end in {suffix}", hint))
 
 
-def _print(engine: "Engine", data: str, reading: ReadOptions, as_json: bool) -> "Summary":
+def _print(engine: "Engine", data: str, reading: ReadOptions, probability: str | None, as_json: bool) -> "Summary":
     from dss.scoring import score_csv
 
     # Held back until the end, so that a failure prints no partial table.
     with tempfile.TemporaryFile() as file:
         draft = cast(BinaryIO, file)
-        summary = _write_json(engine, data, draft, reading) if as_json else score_csv(engine, data, draft, reading)
+        summary = (_write_json if as_json else score_csv)(engine, data, draft, reading, probability=probability)
         draft.seek(0)
         if sys.stdout.isatty():
             sys.stdout.writelines(printable(line.decode()) for line in draft)
@@ -81,13 +85,15 @@ def _print(engine: "Engine", data: str, reading: ReadOptions, as_json: bool) -> 
     return summary
 
 
-def _write_json(engine: "Engine", data: str, out: BinaryIO, reading: ReadOptions) -> "Summary":
-    from dss.scoring import RESULTS, scoring
+def _write_json(
+    engine: "Engine", data: str, out: BinaryIO, reading: ReadOptions, *, probability: str | None
+) -> "Summary":
+    from dss.scoring import scoring
 
     out.write(b'{"decisions": [')
-    with scoring(engine, data, reading) as scorer:
+    with scoring(engine, data, reading, probability=probability) as scorer:
         for number, batch in enumerate(scorer):
-            rows = batch.select(scorer.names[-len(RESULTS) :]).rename_columns(RESULTS).to_pylist()
+            rows = batch.select(scorer.names[-len(scorer.results) :]).rename_columns(scorer.results).to_pylist()
             out.write((", " * bool(number) + json.dumps(rows, ensure_ascii=False)[1:-1]).encode())
     out.write(f"], {json.dumps(scorer.summary.to_dict(), ensure_ascii=False)[1:]}\n".encode())
     return scorer.summary

@@ -83,7 +83,7 @@ def per_value(cells: pa.ChunkedArray, convert: Callable[[pa.ChunkedArray], pa.Ch
 
 
 def contains(texts: pa.Array | pa.ChunkedArray, characters: bytes) -> bool:
-    """Whether any cell holds one of these ASCII characters: far quicker than a search cell by cell."""
+    """Whether any cell holds one of these bytes: far quicker than a search cell by cell."""
     for offsets, data in map(text_bytes, chunks(texts)):
         content = data[offsets[0] : offsets[-1]].tobytes()
         if any(character in content for character in characters):

@@ -18,8 +18,9 @@ EXPORTED_GAPS = frozenset({"na", "n/a", "nan", "null", "\\n", "<na>", "nat"})
 # Among numbers or dates, these can mean nothing else.
 GAP_WORDS = EXPORTED_GAPS | {"", "?", "-", "--", "–", "—", ".", "n.a.", "n.a", "none", "nil", "missing", "(blank)"}
 GAP_WORDS |= {"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}
+GAP_WORDS |= {"0000-00-00", "0000-00-00 00:00:00"}
 # White space, and the characters that pad a cell unseen.
-_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\ufeff"
+_PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\ufeff\u061c\u200e\u200f\u202a\u202b\u202c"
 
 
 @dataclass(frozen=True)

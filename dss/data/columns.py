@@ -1,6 +1,8 @@
 """The one place where a column's cells become values, for learning and for scoring alike."""
 
+import shlex
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -47,6 +49,10 @@ class ColumnReader:
         self.decimal = "." if self.field.kind else self.options.decimal
         self.date_order = dates.order_of(self.options.date_format)
 
+    @cached_property
+    def date_format(self) -> str | None:
+        return self.conventions.date_format(self.index)
+
     def distinct(self, cells: pa.ChunkedArray, keep: str | None = None) -> Distinct:
         """`keep` is a label that would otherwise be taken for a gap."""
         gaps = [] if self.field.kind in (Kind.LABELS, Kind.TEXT) else [gap for gap in GAPS if gap != keep]
@@ -58,6 +64,8 @@ class ColumnReader:
         if pa.types.is_floating(kind) or pa.types.is_integer(kind):
             # Widening 0.1 from 32 bits would give 0.10000000149.
             values = to_numpy(cells.cast(pa.string()) if kind == pa.float32() else cells, np.float64, np.nan)
+            if codes and pa.types.is_integer(kind) and (np.abs(values) >= 1e16).any():
+                return None
             unreadable = {int(row): str(values[row]) for row in np.flatnonzero(np.isinf(values))}
             values[list(unreadable)] = np.nan
             return self._without_markers(Column(self.name, Kind.NUMBER, values, unreadable=unreadable))
@@ -117,12 +125,13 @@ class ColumnReader:
             column = self._declared_instants(days)
         return Column(self.name, Kind.DATE, np.floor(column.values / DAY), unreadable=column.unreadable)
 
-    def labels(self, cells: Distinct) -> Column:
+    def labels(self, cells: Distinct, *, as_written: bool = False) -> Column:
         """Labels in order of first appearance."""
-        codes, labels, merged = merge_spellings(cells, cases=self.field.kind is not Kind.LABELS)
+        codes, labels, merged = merge_spellings(cells, cases=not as_written and self.field.kind is not Kind.LABELS)
         if merged:
             shown = "; ".join(f"{', '.join(others)} as {kept}" for kept, *others in merged[:3])
-            self.notices.append(f'"{self.name}": read {shown}{"; ..." * (len(merged) > 3)}')
+            apart = f"--type {shlex.quote(self.name + '=label')} keeps them apart"
+            self.notices.append(f'"{self.name}": read {shown}{"; ..." * (len(merged) > 3)}; {apart}')
         return Column(self.name, Kind.LABELS, codes, labels)
 
     def declared_labels(self, cells: pa.ChunkedArray) -> Column:
@@ -140,7 +149,8 @@ class ColumnReader:
         return Column(self.name, Kind.LABELS, codes, labels, unreadable)
 
     def _declared_instants(self, cells: pa.ChunkedArray) -> Column:
-        return self.instants(Dates.of(self.distinct(cells), self.options.date_format, declared=True))
+        self.date_order = self.date_order or dates.order_of(self.date_format)
+        return self.instants(Dates.of(self.distinct(cells), self.date_format, declared=True))
 
     def _spread(self, kind: Kind, cells: Distinct, values: NDArray[np.float64]) -> Column:
         gaps = cells.gap_words()

@@ -24,10 +24,11 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _TIME = (
     r"(?:(?:t|,? +|,? at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?[ \p{Zs}]?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone>\d\d??):?(?P<zone_minute>\d\d)?)?)?"
 )
 _SPELLINGS = {
     "iso": r"(?P<year>\d{4})[-/.](?P<month>\d\d?|[a-z]{3,9})[-/.](?P<day>\d\d?)",
+    "east asian": r"(?P<year>\d{4})(?:[年년] ?|\. )(?P<month>\d\d?)(?:[月월] ?|\. )(?P<day>\d\d?)[日일.]?",
     "either": r"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/](?P<year>\d{4}|\d\d)",
     # Nobody puts the month first with dots; 1.2.10 is a version.
     "dots": r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})",
@@ -51,7 +52,7 @@ class Dates:
     @classmethod
     def of(cls, cells: Distinct, pattern: str | None = None, *, declared: bool = False) -> "Dates":
         day_first, month_first = np.full((2, len(cells.texts)), np.nan)
-        if pattern and fits(cells, pattern):
+        if pattern and _follow(cells, pattern, 200).any():
             day_first[:] = month_first[:] = [_strptime(text, pattern) for text in cells.texts.to_pylist()]
         texts = pc.ascii_lower(cells.texts)
         if declared and (serial := matches(texts, _SERIAL) & np.isnan(day_first)).any():
@@ -83,8 +84,13 @@ class Dates:
 
 def fits(cells: Distinct, pattern: str) -> bool:
     """Whether most of the first cells follow a strptime pattern."""
-    head = [_strptime(text, pattern) for text in cells.texts[:20].to_pylist()]
-    return bool(np.isfinite(head).sum() * 2 > len(head))
+    following = _follow(cells, pattern, 20)
+    return bool(following.sum() * 2 > len(following))
+
+
+def _follow(cells: Distinct, pattern: str, count: int) -> NDArray[np.bool_]:
+    head = cells.texts.filter(from_numpy(~cells.gap_words()))[:count]
+    return np.isfinite([_strptime(text, pattern) for text in head.to_pylist()])
 
 
 def may_be_dates(cells: Distinct) -> bool:
@@ -93,10 +99,9 @@ def may_be_dates(cells: Distinct) -> bool:
 
 
 def order_of(pattern: str | None) -> str | None:
-    day, month = (pattern or "").find("%d"), (pattern or "").find("%m")
-    return (
-        None if min(day, month) < 0 or (pattern or "").startswith("%Y") else DAY_FIRST if day < month else MONTH_FIRST
-    )
+    """Whether a pattern has the day or the month first; one that starts with the year says nothing of 03/04/2024."""
+    first = re.match(r"[^%]*%(d.*%m|m.*%d)", pattern or "")
+    return {"d": DAY_FIRST, "m": MONTH_FIRST}[first[1][0]] if first else None
 
 
 def pattern_for(example: str, order: str) -> str:

@@ -32,7 +32,7 @@ def read_column(reader: ColumnReader, cells: pa.ChunkedArray, asked: Kind | None
     elif reader.field.labels:
         column = reader.declared_labels(cells)
     else:
-        column = reader.labels(reader.distinct(cells))
+        column = reader.labels(reader.distinct(cells), as_written=asked is Kind.LABELS)
     if column.unreadable:
         raise _stray(reader, column)
     if reader.unit and column.kind is Kind.NUMBER:
@@ -44,35 +44,44 @@ def read_column(reader: ColumnReader, cells: pa.ChunkedArray, asked: Kind | None
 
 def _infer(reader: ColumnReader, cells: pa.ChunkedArray) -> Column:
     pattern = reader.options.date_format
-    if pattern and dates.fits(reader.distinct(cells[:100]), pattern):
+    if pattern and dates.fits(reader.distinct(cells), pattern):
         return reader.ordered(cells, Kind.DATETIME)
     if column := reader.quick_instants(cells) or reader.quick_numbers(cells, codes=True):
         return column
     distinct = reader.distinct(cells)
-    digits = contains(distinct.texts, b"0123456789")
-    dated = digits and dates.may_be_dates(distinct)
-    if not (dated or (digits and may_be_numbers(distinct))):
+    dated = contains(distinct.texts, b"0123456789") and dates.may_be_dates(distinct)
+    if not (dated or may_be_numbers(distinct)):
         return reader.labels(distinct)
     filled = distinct.counts * ~distinct.gap_words()
-    if dated:
-        found = Dates.of(distinct)
-        if filled[found.dated].sum() * 2 > filled.sum():
-            return reader.instants(found)
+    if dated and _prevail(filled, (found := Dates.of(distinct)).dated):
+        return reader.instants(found)
     numerals = Numerals.of(distinct)
-    codes = matches(distinct.texts, CODE).any() and not numerals.votes()
-    if codes or filled[numerals.numeric].sum() * 2 < filled.sum():
+    if not _prevail(filled, numerals.numeric, ties=True):
+        return reader.labels(distinct)
+    if (codes := matches(distinct.texts, CODE)).any() and not numerals.votes():
+        if filled[codes].sum() * 2 < filled.sum():
+            reader.notices.append(
+                f'"{reader.name}": read as labels, since {distinct.text(np.argmax(codes))[:60]} looks like a code; '
+                f"--type {shlex.quote(reader.name + '=number')} reads numbers"
+            )
         return reader.labels(distinct)
     unit = numerals.usual_unit()
     numeric = ~(np.isnan(numerals.values(".", unit)) & np.isnan(numerals.values(",", unit)))
     if _are_numbers(filled, numeric):
         return reader.numbers(numerals)
-    if filled[numeric].sum() * 2 >= filled.sum():
+    if _prevail(filled, numeric, ties=True):
         word = distinct.text(np.argmax((filled > 0) & ~numeric))
         reader.notices.append(
             f'"{reader.name}": read as labels, since it holds "{word[:60]}" as well as numbers; '
             "if that marks a gap, name it with --missing"
         )
     return reader.labels(distinct)
+
+
+def _prevail(counts: NDArray[np.intp], chosen: NDArray[np.bool_], *, ties: bool = False) -> bool:
+    """Whether these cells fill most rows, or most spellings beside a few words, however common such a word is."""
+    words = np.count_nonzero(counts[~chosen])
+    return bool(counts[chosen].sum() * 2 + ties > counts.sum() or (words <= 3 and chosen.sum() > words * 3))
 
 
 def _are_numbers(counts: NDArray[np.intp], numeric: NDArray[np.bool_]) -> bool:

@@ -13,7 +13,11 @@ from dss.data.table import Field
 from dss.text import counted, fold
 
 _FIGURE = re.compile(r"[-+−(]?[$€£¥₹]? ?[-.]?\d[\d.,:/'’\sTZ+-]*([eE][-+]?\d+)?( ?[%$€£¥₹₫)])?")
-_RULE = re.compile(r"[-=\s]*")
+_RULE = re.compile(r"[-=+:\s]*")
+# What a database client or a report puts on a line of its own below the table.
+FOOTNOTE = re.compile(
+    r"\(\d+ rows?( affected)?\)$|(sources?|notes?|quelle|fuente|fonte|nguồn|источник) ?: ", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,12 @@ def find_layout(rows: Sequence[Sequence[str]], source: Source, options: ReadOpti
         )
     names = list(first) if header else [""] * len(first)
     skip = top + header
-    if header and len(body) > 3 and _holds_units(body[0], body[1:]):
-        notices.append(f"skipped the row of units under the header ({', '.join(filter(None, body[0]))[:60]})")
+    if header and len(body) > 1 and all(cell.startswith('{"ImportId"') for cell in body[1]):
+        notices.append("skipped the survey's questions and import IDs under the header")
+        skip = rows.index(body[1], skip) + 1
+    elif header and body and (len(body) > 3 or "---" in "".join(body[0][:2])) and _holds_units(body[0], body[1:]):
+        what = "line" if _RULE.fullmatch("".join(body[0])) else "row of units"
+        notices.append(f"skipped the {what} under the header ({', '.join(filter(None, body[0]))[:60]})")
         skip = rows.index(body[0], skip) + 1
     return Layout([Field(name) for name in _fitted(names, body)], skip, header, notices)
 

@@ -44,9 +44,9 @@ def _columns(given: Any) -> tuple[Iterable[Any], list[Any]]:
 def _array(values: Any) -> pa.Array:
     try:
         array = pa.array(values, from_pandas=True)
-        if isinstance(getattr(array.type, "value_type", None), pa.BaseExtensionType):
-            # The intervals of pandas.cut.
-            return pa.array(values.map(str, na_action="ignore"))
+        if isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType) and hasattr(values, "map"):
+            # The periods of pandas, and the intervals of pandas.cut.
+            return pa.array(values.map(str, na_action="ignore"), from_pandas=True)
         # Arrow would take True among floats for 1.0.
         if not (isinstance(values, list) and pa.types.is_floating(array.type) and bool in set(map(type, values))):
             return array

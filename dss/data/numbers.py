@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, thousands marks, currency signs and units."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -43,6 +44,14 @@ _VALID = {
 }
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SURE_POINT = r"\.(\d{0,2}|\d{4,}|.*[eE].*)$|(^[-+]?0*|\d{4})\."
+# The digits of other scripts, the bytes that start them in UTF-8, and the Arabic decimal and thousands marks.
+_OTHER_DIGIT, _DIGIT_STARTS, _MARKS = r"[^\P{Nd}0-9]", b"\xd9\xdb\xe0\xe1\xef", str.maketrans("٫٬", ".,")
+# Excel's accounting format keeps the currency outside the brackets, and writes a dash for zero.
+_ACCOUNTING = {
+    rf"^({_CURRENCY}){_SPACE}*\((.*)\)$": r"(\1\2)",
+    rf"^\((.*)\){_SPACE}*({_CURRENCY})$": r"(\1\2)",
+    rf"^(?:({_CURRENCY}){_SPACE}*-|-{_SPACE}*({_CURRENCY}))$": r"0 \1\2",
+}
 # Leading zeros, or more digits than a float holds, make a code of a number.
 CODE = r"^(0\d+|\d{17,})$"
 
@@ -58,10 +67,7 @@ class Numerals:
 
     @classmethod
     def of(cls, cells: Distinct) -> "Numerals":
-        texts = cells.texts
-        if (wide := matches(texts, "[０-９]")).any():
-            texts = pc.if_else(from_numpy(wide), pc.utf8_normalize(texts, "NFKC"), texts)
-        found = pc.extract_regex(texts, _NUMBER)
+        found = pc.extract_regex(_respelt(cells.texts), _NUMBER)
         parts = {field.name: part for field, part in zip(found.type, found.flatten(), strict=True)}
         sound = matches(_join(parts["open"], parts["close"]), r"^(\(\))?$")
         parts["sign"] = _join(parts["open"], parts["sign"], parts["inner"], parts["after"])
@@ -108,9 +114,20 @@ class Numerals:
         return matches(self.parts["digits"], "^0$")
 
 
+def _respelt(texts: pa.Array) -> pa.Array:
+    """With ASCII digits, and signs and currencies in their usual places."""
+    if contains(texts, _DIGIT_STARTS) and matches(texts, _OTHER_DIGIT).any():
+        narrow = (unicodedata.normalize("NFKC", text).translate(_MARKS) for text in texts.to_pylist())
+        texts = strings(re.sub(r"\d", lambda digit: str(int(digit[0])), text) for text in narrow)
+    for pattern, usual in _ACCOUNTING.items() if contains(texts, b"(-") else ():
+        texts = pc.replace_substring_regex(texts, pattern, usual)
+    return texts
+
+
 def may_be_numbers(cells: Distinct) -> bool:
     """A look at how the cells start, which spares most columns of labels the full reading."""
-    return bool(matches(cells.texts, rf"^\W*(?:{_CURRENCY})?\W*[0-9０-９]").any())
+    digits = contains(cells.texts, b"0123456789" + _DIGIT_STARTS)
+    return digits and bool(matches(cells.texts, rf"^\W*(?:{_CURRENCY})?\W*\p{{Nd}}").any())
 
 
 @dataclass(frozen=True)

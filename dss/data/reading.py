@@ -16,6 +16,7 @@ from dss.data.arrays import joined, to_numpy
 from dss.data.columns import ColumnReader
 from dss.data.conventions import Conventions
 from dss.data.dataset import Column, Dataset
+from dss.data.habits import Habits
 from dss.data.inference import as_classes, read_column, share_gap_marks
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import TYPES, ReadOptions
@@ -35,6 +36,7 @@ class Reading:
     """`columns` holds every column for every one of the table's `rows`, in the table's order.
 
     `left_out` gives the reason for each column that is not in the dataset, and `details` what was detected.
+    `habits` belongs in the header of any rules that are learned from it.
     """
 
     dataset: Dataset
@@ -43,6 +45,7 @@ class Reading:
     columns: tuple[Column, ...]
     left_out: Mapping[str, str]
     details: Mapping[str, str]
+    habits: Habits
 
 
 def read_dataset(
@@ -64,8 +67,8 @@ def read_dataset(
         if clash := ignored & {target, *used}:
             message = f'"{table.names[min(clash)]}" cannot be both used and ignored'
             raise OptionError(Problem("bad-option", message, "Name it in only one option."))
-        columns, notices = _read_columns(table, options, cells, asked | dict.fromkeys(ignored, Kind.TEXT), target)
-        notices = table.notices + notices
+        columns, readers = _read_columns(table, options, cells, asked | dict.fromkeys(ignored, Kind.TEXT), target)
+        notices = table.notices + [notice for reader in readers for notice in reader.notices]
 
     rows = _first_of_each(columns) if options.drop_duplicates else None
     if rows is not None:
@@ -85,7 +88,9 @@ def read_dataset(
             raise table.error("bad-target", fault, "Name the column to decide with --target.")
         notices.append(f"{fault}, so nothing can be learned; name another with --target")
     details = {"format": table.format, **table.table.details}
-    return Reading(dataset, notices, len(weights), tuple(columns), left_out, details)
+    return Reading(
+        dataset, notices, len(weights), tuple(columns), left_out, details, _habits(table, options, readers, inputs)
+    )
 
 
 def _gather(table: OpenTable) -> tuple[list[pa.ChunkedArray], NDArray[np.float64]]:
@@ -99,7 +104,7 @@ def _gather(table: OpenTable) -> tuple[list[pa.ChunkedArray], NDArray[np.float64
 
 def _read_columns(
     table: OpenTable, options: ReadOptions, cells: Sequence[pa.ChunkedArray], asked: Mapping[int, Kind], target: int
-) -> tuple[list[Column], list[str]]:
+) -> tuple[list[Column], list[ColumnReader]]:
     conventions = Conventions(table, options, lambda: iter([cells]))
     readers = [ColumnReader(conventions, index) for index in range(len(cells))]
 
@@ -121,8 +126,18 @@ def _read_columns(
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         columns = list((pool.map if len(cells[0]) >= _ROWS_FOR_THREADS else map)(read, range(len(cells))))
     free = [index not in asked and reader.field.kind is None for index, reader in enumerate(readers)]
-    columns = share_gap_marks(columns, readers, free)
-    return columns, [notice for reader in readers for notice in reader.notices]
+    return share_gap_marks(columns, readers, free), readers
+
+
+def _habits(
+    table: OpenTable, options: ReadOptions, readers: Sequence[ColumnReader], inputs: Sequence[Column]
+) -> Habits:
+    numbers = {column.name for column in inputs if column.kind is Kind.NUMBER}
+    readers = [reader for reader in readers if reader.name in numbers]
+    # A few rows of this table might show nothing to say that 1.234 is not the fraction that its format implies.
+    commas = table.table.decimal_point and any(reader.decimal == "," for reader in readers)
+    units = {reader.name: reader.unit for reader in readers if reader.unit}
+    return Habits(options.missing, "," if commas else options.decimal, options.date_format, units)
 
 
 def _first_of_each(columns: Sequence[Column]) -> NDArray[np.intp]:

@@ -1,4 +1,4 @@
-"""What people leave in a sheet besides the data: empty rows and columns, repeated headers and a totals row."""
+"""What people leave in a sheet besides the data: empty rows and columns, repeated headers, totals and footnotes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dss.data.arrays import among, as_text, chunks, first_bytes, from_numpy, joined, string, to_numpy
 from dss.data.cells import GAP_WORDS, trimmed
+from dss.data.layout import FOOTNOTE
 from dss.data.table import Batch, Cells, Table
 from dss.text import counted, fold
 
@@ -46,7 +47,8 @@ class Tidier:
         for batch in filter(len, self._given.batches()):
             columns = [_text(batch.columns[index]) for index in self._kept]
             if len(names) > 1:
-                rows = np.union1d(_rows_equal(columns, [""] * len(names)), _rows_equal(columns, names))
+                starts = np.concatenate([first_bytes(chunk) for chunk in chunks(columns[0])])
+                rows = np.union1d(_rows_equal(columns, [""] * len(names), starts), _rows_equal(columns, names, starts))
                 if len(rows):
                     keep = from_numpy(~np.isin(np.arange(len(batch)), rows))
                     columns = [column.filter(keep) for column in columns]
@@ -60,6 +62,9 @@ class Tidier:
                 yield held
             held = Batch(columns)
         self.notices = [f"skipped {counted(len(skipped), 'row')}, empty or repeating the header"] if skipped else []
+        while held and (note := _footnote(held)):
+            self.notices.append(f'skipped a line below the table, "{note[:60]}"')
+            held = Batch([column[:-1] for column in held.columns])
         if held and (word := _totals_word(held)):
             self.notices.append(f'skipped the last row, which holds totals ("{word}")')
             held = Batch([column[:-1] for column in held.columns])
@@ -76,14 +81,19 @@ def _equal(cells: Cells, text: str) -> NDArray[np.bool_]:
     return among(trimmed(pc.coalesce(cells, string(""))), [text])
 
 
-def _rows_equal(columns: Sequence[Cells], texts: Sequence[str]) -> NDArray[np.intp]:
-    starts = np.concatenate([first_bytes(chunk) for chunk in chunks(columns[0])])
+def _rows_equal(columns: Sequence[Cells], texts: Sequence[str], starts: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """`starts`, the first byte of each row, rules out most rows at a glance."""
     rows = np.flatnonzero((starts <= ord(" ")) | (starts > 127) | (starts == f"{texts[0]} ".encode()[0]))
     for column, text in zip(columns, texts, strict=True):
         if not len(rows):
             break
         rows = rows[_equal(column.take(from_numpy(rows)), text)]
     return rows
+
+
+def _footnote(batch: Batch) -> str | None:
+    first, *others = ((column[-1].as_py() or "").strip() for column in batch.columns)
+    return first if others and not any(others) and FOOTNOTE.match(first) else None
 
 
 def _totals_word(batch: Batch) -> str | None:

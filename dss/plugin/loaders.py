@@ -5,7 +5,7 @@ and returns a `Table`; for bad input it raises `source.error(...)`.
 """
 
 from dss.data.arrays import as_text, contains, from_numpy, strings
-from dss.data.layout import Layout, find_layout
+from dss.data.layout import FOOTNOTE, Layout, find_layout
 from dss.data.memory import from_records
 from dss.data.options import SEPARATORS, ReadOptions
 from dss.data.source import Source
@@ -13,6 +13,7 @@ from dss.data.table import Batch, Field, Loader, Table
 from dss.rules.values import Kind
 
 __all__ = [
+    "FOOTNOTE",
     "SEPARATORS",
     "Batch",
     "Field",

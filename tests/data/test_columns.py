@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import dss
 from dss.data.cells import Distinct
 from dss.data.numbers import Numerals, plain_numbers
 from tests.data.helpers import cells, one_column, read, refusal
@@ -26,6 +27,11 @@ from tests.data.helpers import cells, one_column, read, refusal
         (["1 year", "2 years"], [1, 2]),
         (["15%", "2.5 %"], [15, 2.5]),
         (["−1", "2-", "+3", "1E3", "４"], [-1, -2, 3, 1000, 4]),
+        ([" $1,200.00 ", " $-   ", " $(5.00)"], [1200, 0, -5]),
+        (["(5,50) €", "-   €"], [-5.5, 0]),
+        (["٣٠", "١٢٫٥", "४५"], [30, 12.5, 45]),
+        (["３００"], [300]),
+        (["\u200e-5", "\u200f3"], [-5, 3]),
         (["1", "n/a", "#N/A", "NaN", "-", "#DIV/0!", "NULL"], [1, *[None] * 6]),
     ],
 )
@@ -81,6 +87,16 @@ def test_a_few_numbers_and_a_common_word_are_labels_with_a_notice():
     assert "5more" in reading.notices[0]
 
 
+@pytest.mark.parametrize("pattern", ["{}.5", "2024-03-{}"])
+def test_a_word_in_most_rows_is_still_a_stray(pattern):
+    texts = [pattern.format(n) for n in range(10, 25)] + ["never"] * 40
+    assert "--missing never" in refusal(one_column, *texts).hint
+
+
+def test_one_leading_zero_makes_labels_only_with_a_notice():
+    assert "--type x=number" in read("x,y\n1,a\n2,b\n05,a\n").notices[0]
+
+
 def test_a_numeric_gap_marker():
     assert one_column("1.5", "-999", "-999.0", missing=[-999]) == [1.5, None, None]
 
@@ -110,6 +126,10 @@ def test_quick_numbers_agree_with_the_full_reading_and_with_python(texts):
         "Mar 25, 2024",
         "Monday, March 25, 2024",
         "2024-03-25 00:00:00",
+        "2024/03/25 7:00:00 AM GMT+7",
+        "2024-03-25 05:30+0530",
+        "2024年3月25日",
+        "2024. 3. 25.",
     ],
 )
 def test_dates(text):
@@ -159,6 +179,13 @@ def test_labels_that_differ_in_case_take_the_commonest_spelling():
     reading = read("x,y\n" + "".join(f"{text},a\n" for text in ["YES", "Yes", "Yes", "no", "No", "No", "yes"]))
     assert reading.columns[0].labels == ("Yes", "No")
     assert "YES" in reading.notices[0]
+
+
+def test_a_column_typed_as_labels_keeps_words_that_differ_in_case():
+    content = ("x,y\n" + "Polish,people\npolish,wax\n" * 2).encode()
+    assert "--type x=label" in read(content).notices[0]
+    rules = dss.learn(content, types={"x": "label"})
+    assert rules.score(content)["decision"].to_pylist() == ["people", "wax"] * 2
 
 
 @pytest.mark.parametrize(

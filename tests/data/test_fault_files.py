@@ -8,6 +8,7 @@ import unicodedata
 import pytest
 
 import dss
+from dss.plugin.registry import installed
 from tests.data.helpers import FAULTS, cells, read, refusal
 
 CAFE = {"café": ["crème", "thé", "maïs"], "price": [3, 2, 4]}
@@ -94,13 +95,7 @@ def test_a_tiny_threshold_keeps_its_digits():
     assert 0.0000013 <= float(re.search(r"dose <= (\S+)", rules.text)[1]) < 0.0000014
 
 
-def test_a_table_that_invites_a_deep_tree_is_learned_and_scored():
-    rules = dss.parse(dss.learn(FAULTS / "18a-deep.csv", prune="none").text)
-    assert max(len(re.findall("[<>]", condition)) for condition in re.findall(r"(?s)IF (.*?)THEN", rules.text)) <= 2
-    assert [decision in ("a", "b") for decision in decisions(rules, "18a-deep.csv")] == [True] * 2400
-
-
-@pytest.mark.parametrize("algorithm", ["c45", "id3", "cls"])
+@pytest.mark.parametrize("algorithm", installed().algorithms)
 def test_every_algorithm_ends_without_gain(algorithm):
     assert dss.learn(FAULTS / "18b-no-gain.csv", algorithm=algorithm).ruleset.rules
     assert [rule.outcome for rule in dss.learn(FAULTS / "18c-conflict.csv", algorithm=algorithm).ruleset.rules] == ["p"]

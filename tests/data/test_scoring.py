@@ -11,6 +11,7 @@ import pytest
 
 import dss
 from dss.data import source
+from dss.errors import OptionError
 from dss.scoring import score_csv
 from tests.data.helpers import refusal
 
@@ -169,6 +170,28 @@ def test_json(run_dss, files, small_blocks):
         "truck",
     )
     assert json.loads(run_dss("score", "r.rules", "t.csv", "--json", "-o", "o.csv").stdout)["rows"] == 20
+
+
+def test_the_probability_of_a_class(run_dss):
+    Path("t.csv").write_text("plan,left\n" + "basic,Yes\n" * 3 + "basic,No\n" + "gold,No\n" * 3 + ",\n,No\n")
+    rules = dss.learn("t.csv")
+    rules.save("r.rules")
+    rows = rules.score("t.csv", probability="yes").to_pylist()
+    expected = [rules.decide({"plan": row["plan"]}).to_dict()["probabilities"].get("Yes", 0) for row in rows]
+    assert [row["probability"] for row in rows] == pytest.approx(expected, abs=1e-3)
+    command = ["score", "r.rules", "t.csv", "--probability", "Yes"]
+    printed = csv.DictReader(io.StringIO(run_dss(*command).stdout))
+    for found in (printed, json.loads(run_dss(*command, "--json").stdout)["decisions"]):
+        assert [float(row["probability"]) for row in found] == [row["probability"] for row in rows]
+    assert rules.score([], probability="No").column_names[-1] == "probability"
+    assert rules.score([{"plan": "gold", "probability": 1}], probability="No").column_names[-1] == "dss_probability"
+
+
+@pytest.mark.parametrize(("rules", "hint"), [(RULES, 'Did you mean "truck"?'), ("IF weight > 1 THEN fee = 5", "Rank")])
+def test_a_probability_needs_a_class(rules, hint):
+    with pytest.raises(OptionError) as caught:
+        dss.parse(rules).score([{"weight": 1}], probability="truk")
+    assert hint in caught.value.problems[0].hint
 
 
 def test_a_clean_file_imports_nothing_that_it_does_not_need(files, examples):

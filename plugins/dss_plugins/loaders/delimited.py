@@ -9,7 +9,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.csv
 
-from dss.plugin.loaders import SEPARATORS, Batch, ReadOptions, Source, Table, contains, find_layout
+from dss.plugin.loaders import FOOTNOTE, SEPARATORS, Batch, ReadOptions, Source, Table, contains, find_layout
 from dss_plugins.loaders.dialect import Dialect, find_dialect
 
 _HEAD_ROWS, _HEAD_BYTES = 100, 1 << 20
@@ -162,6 +162,8 @@ class _Body:
         cells = record.cells or [""]
         if len(cells) >= self.width and not any(map(str.strip, cells[self.width :])):
             return cells[: self.width]
+        if len(cells) == 1 and FOOTNOTE.match(cells[0]):
+            return cells + [""] * (self.width - 1)
         hint = "Add the missing cells, even if they are empty."
         if len(cells) > self.width:
             hint = "Put quotes round any cell that holds the separator, or name the separator with --delimiter."

@@ -23,6 +23,10 @@ def read(source: Source, options: ReadOptions) -> Table:
     # A key may first appear on the last line.
     names = list(dict.fromkeys(name for columns, _ in blocks() for name in columns))
 
+    if not listed and _is_one_wrapper(text):
+        hint = f'{_HINT} In pandas, save it with orient="records".'
+        raise text.error("bad-json", "this is one object that holds the whole table", hint, 1)
+
     def batches() -> Iterator[Batch]:
         for columns, rows in blocks():
             yield Batch([columns.get(name, pa.nulls(rows)) for name in names])
@@ -32,6 +36,13 @@ def read(source: Source, options: ReadOptions) -> Table:
         return None if listed else next(islice(filled, row, None), None)
 
     return Table([Field(name) for name in names], batches, line_of, {"encoding": str(text.encoding)})
+
+
+def _is_one_wrapper(text: Source) -> bool:
+    """Whether the only line is an object of lists or objects, as pandas saves a table by default."""
+    lines = list(islice(filter(str.strip, text.lines()), 2))
+    values = _parse(lines[0].encode(), text, 1).values() if len(lines) == 1 else ()
+    return bool(values) and all(isinstance(value, dict | list) for value in values)
 
 
 def _blocks(text: Source) -> Iterator[tuple[dict[str, Any], int]]:

@@ -13,6 +13,9 @@ _BATCH_ROWS = 1 << 16
 
 def read(source: Source, options: ReadOptions) -> Table:
     with _opened(source) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        cells = file.metadata.num_rows * file.metadata.num_columns
+        source.limit_size(unpacked=sum(group.total_byte_size for group in groups), cells=cells)
         # pandas stores an index that has no name as a column.
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
 

@@ -1,0 +1,77 @@
+"""Rules score a table as they learned it, though the options are not given again."""
+
+import pytest
+
+import dss
+from dss.errors import RuleFileError
+from tests.data.helpers import read, refusal
+
+
+def table(*cells, delimiter=","):
+    return "".join(f'"{cell}"{delimiter}{label}\n' for cell, label in [("x", "y"), *cells]).encode()
+
+
+def learned(low, high, *more, delimiter=",", **options):
+    content = table(*[(low, "low"), (high, "high")] * 3, *((cell, "high") for cell in more), delimiter=delimiter)
+    header = "".join(f"# {line}\n" for line in read(content, **options).habits.comments())
+    body = [line for line in dss.learn(content, **options).text.splitlines() if not line.startswith("#")]
+    return dss.parse(header + "\n".join(body))
+
+
+def scored(rules, *cells, delimiter=",", **options):
+    rows = rules.score(table(*((cell, "") for cell in cells), delimiter=delimiter), **options).to_pylist()
+    return [row["decision"] if row["status"] == "decided" else row["status"] for row in rows]
+
+
+def test_a_plain_table_leaves_no_comment():
+    assert read("x,y\n1.5,a\n").habits.comments() == read("x;y\n1,5;a\n").habits.comments() == ()
+
+
+def test_marks_for_gaps_hold(caplog):
+    rules = learned("1", "9", "-999", missing=[-999])
+    assert scored(rules, "1", "-999", "7", missing=[7]) == ["low", "estimated", "estimated"]
+    assert "read with --missing -999," in caplog.text
+    assert rules.score([{"x": -999.0}])["status"].to_pylist() == ["estimated"]
+
+
+def test_a_decimal_mark_settles_a_doubt_but_yields_to_proof():
+    rules = learned("5", "1.500", delimiter=";", decimal="comma")
+    assert scored(rules, "1.500", delimiter=";") == ["high"]
+    assert scored(rules, "1.500", "2.5", delimiter=";") == ["low", "low"]
+
+
+@pytest.mark.parametrize(("more", "options"), [((), {"decimal": "comma"}), (("1.500,5",), {})])
+def test_a_formats_usual_mark_never_overrules_the_learned_one(more, options):
+    rules = learned("5", "1.500", *more, **options)
+    assert refusal(scored, rules, "1.500").code == "ambiguous-number"
+    assert scored(rules, "1.500", decimal="comma") == ["high"]
+
+
+def test_a_date_format_holds():
+    rules = learned("21/03/25", "25/03/21", date_format="%y/%m/%d")
+    assert scored(rules, "n/a", "soon", "21/03/25", "2025-03-21") == ["estimated", "invalid", "low", "high"]
+
+
+def test_a_date_order_settles_a_doubt_but_yields_to_proof():
+    rules = learned("05/01/2024", "01/05/2024", date_format="%d/%m/%Y")
+    assert scored(rules, "01/05/2024", "01/05/2024 10:00") == ["high", "high"]
+    assert scored(rules, "01/05/2024", "01/25/2023") == ["low", "low"]
+    assert refusal(rules.score, b"x,z\n01/05/2024,01/25/2024\n").code == "ambiguous-date"
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "other"),
+    [("1 kg", "9 kg", "9 lb"), ("$1", "$9", "9 €"), ("1%", "9%", "0.09"), ("0.1", "0.9", "9%")],
+)
+def test_another_scale_is_refused(low, high, other):
+    rules = learned(low, high)
+    assert scored(rules, low, high) == ["low", "high"]
+    assert scored(rules, "9") == ["high"]
+    assert refusal(scored, rules, other).code == "other-unit"
+
+
+@pytest.mark.parametrize("noted", ["{", '{"unit": {}}', '{"decimal": "dot"}', '{"units": 3}', '{"units": {"x": 3}}'])
+def test_a_damaged_comment_is_an_error(noted):
+    rules = dss.parse(f"# Table read with {noted}\nIF x > 1 THEN y = high")
+    with pytest.raises(RuleFileError, match="Table read with"):
+        scored(rules, "1 kg")
