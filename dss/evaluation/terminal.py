@@ -1,0 +1,38 @@
+"""An evaluation as plain text."""
+
+from rich.cells import cell_len
+
+from dss.drawing.style import one_line
+from dss.evaluation import tables
+from dss.evaluation.measures import ClassScores
+from dss.evaluation.results import Evaluation
+from dss.evaluation.tables import Table
+
+_RULES = 15
+_WIDEST = 100
+
+
+def report_text(evaluation: Evaluation) -> str:
+    """Several models are only compared; their details are in the JSON and the page."""
+    blocks = [tables.introduction(evaluation), _aligned(tables.overview(evaluation))]
+    first, costs = evaluation.models[0], bool(evaluation.costs)
+    for model in evaluation.models if first.curve else ():
+        blocks.append(_aligned(tables.curve(model, costs)._replace(title=f"Learning curve of {model.name}")))
+    if len(evaluation.models) == 1:
+        blocks.append(tables.statuses(first))
+        if isinstance(first.scores, ClassScores):
+            blocks += [_aligned(tables.confusion(first.scores)), _aligned(tables.by_class(first.scores))]
+        blocks.append(_aligned(tables.by_rule(first, _RULES)))
+    return "\n\n".join(blocks)
+
+
+def _aligned(table: Table) -> str:
+    rows = [[one_line(cell, _WIDEST) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(index: int, cell: str) -> str:
+        padding = " " * (widths[index] - cell_len(cell))
+        return cell + padding if index in table.words else padding + cell
+
+    lines = ["  " + "  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
+    return "\n".join([table.title, *lines] if table.title else lines)

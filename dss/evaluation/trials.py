@@ -1,0 +1,81 @@
+"""Learns and tests on each split of a plan, several at once."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from statistics import fmean
+from typing import NamedTuple
+
+from dss.data.dataset import Dataset
+from dss.engine.engine import Engine
+from dss.engine.table import score_columns
+from dss.evaluation.decisions import Decisions
+from dss.evaluation.plans import Split
+from dss.rules.model import RuleSet
+
+log = logging.getLogger("dss")
+
+Fit = Callable[[Dataset], RuleSet]
+
+_WORKER = "dss-fold"
+
+
+class Trial(NamedTuple):
+    """The rows learned from, the size of the rules, and their decisions on the test rows."""
+
+    rows: float
+    rules: float
+    conditions: float
+    decisions: Decisions
+
+    @classmethod
+    def of(cls, ruleset: RuleSet, training: Dataset, test: Dataset) -> "Trial":
+        scored = score_columns(Engine(ruleset), {column.name: column for column in test.inputs}, len(test))
+        decisions = Decisions.of(scored, ruleset, test.target, test.weights)
+        return cls(len(training), len(ruleset.rules), ruleset.condition_count(), decisions)
+
+
+def run_trials(fit: Fit, data: Dataset, splits: Sequence[Split], threads: int | None = None, title: str = "") -> Trial:
+    """The mean sizes, and all the decisions in the order of the splits, so that no figure depends on `threads`.
+
+    `fit` is handed the training rows and nothing else.
+    """
+
+    def run(split: Split) -> Trial:
+        training = split.training(data)
+        return Trial.of(fit(training), training, split.test(data))
+
+    trials: list[Trial] = []
+    pool = ThreadPoolExecutor(threads or os.cpu_count(), _WORKER)
+    try:
+        log.info("%s: fold 1 of %d", title, len(splits))
+        for trial in pool.map(run, splits):
+            trials.append(trial)
+            log.info("%s: fold %d of %d", title, min(len(trials) + 1, len(splits)), len(splits))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    rows, rules, conditions, decisions = zip(*trials, strict=True)
+    return Trial(fmean(rows), fmean(rules), fmean(conditions), Decisions.joined(decisions))
+
+
+@contextmanager
+def notices_once() -> Iterator[None]:
+    """Keeps the folds from telling their own steps, and from repeating a notice with other figures in it."""
+    told: set[object] = set()
+    lock = threading.Lock()
+
+    def fresh(record: logging.LogRecord) -> bool:
+        with lock:
+            new = record.levelno >= logging.WARNING and str(record.msg) not in told
+            if new:
+                told.add(str(record.msg))
+        return new or not threading.current_thread().name.startswith(_WORKER)
+
+    log.addFilter(fresh)
+    try:
+        yield
+    finally:
+        log.removeFilter(fresh)
