@@ -6,7 +6,6 @@ A set of boxes is a mask, whose bit `i` stands for box `i`.
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from operator import or_
 
 from dss.engine.engine import Engine
@@ -24,6 +23,8 @@ _FEW = 12
 
 # The boxes that are the leaves of a tree, and its holes.
 Tree = tuple[Iterable[int], Sequence[Box]]
+# A dimension, its cuts, the pyramid of their masks, and the answers so far.
+_Test = tuple[int, list[float], list[list[int]], dict[Extent, int]]
 
 
 class Steps:
@@ -82,10 +83,13 @@ class Cover:
         self.defaults = defaults_of(space)
         self._make_tree = tree
         self._index = index or Index(boxes)
-        self._blocks = [
+        self._blocks: list[tuple[int, int, list[_Test]]] = [
             (start, everything, [(d, cuts, _pyramid(masks), {}) for d, cuts, masks in tests])
             for start, everything, tests in self._index.blocks
-        ]  # type: list[tuple[int, int, list[tuple[int, list[float], list[list[int]], dict[Extent, int]]]]]
+        ]
+        self._catch_all = mask_of((i for i, box in enumerate(boxes) if not box), len(boxes))
+        self._leaves = 0
+        self._holes: Cover | None = None
         self.all = (1 << len(boxes)) - 1
 
     @classmethod
@@ -120,18 +124,33 @@ class Cover:
             return True
         return next(self.remainder(region, mask, budget), None) is not None
 
+    def partition(self, region: Box, wanted: int, budget: Budget) -> Iterator[tuple[int | None, Box]]:
+        """The parts of `region` in which a box of `wanted` is the first to hold, then with None those in no box."""
+        rivals = self.meeting(region)
+        leaves = self._leaves_among(rivals)
+        for box in members(rivals & wanted):
+            budget.spend(10)
+            if (both := self.within(region, self.boxes[box])) is not None:
+                earlier = (rivals & ~leaves if leaves >> box & 1 else rivals) & ((1 << box) - 1)
+                for part in self.remainder(both, earlier, budget) if earlier else (both,):
+                    yield box, part
+        if not rivals & self._catch_all:
+            yield from ((None, part) for part in self._remainder(region, rivals, rivals, budget))
+
     def remainder(self, region: Box, mask: int, budget: Budget) -> Iterator[Box]:
         """The cases of `region` in no box of `mask`, as boxes that do not overlap. Raises OutOfSteps."""
+        meeting = mask and self.meeting(region)
+        return self._remainder(region, mask & meeting, meeting, budget)
+
+    def _remainder(self, region: Box, mask: int, meeting: int, budget: Budget) -> Iterator[Box]:
         pending = [(region, mask)]
-        if mask.bit_count() > _FEW and (mask & self._tree[0]).bit_count() > _FEW:
+        if self._leaves_among(mask) and self._holes:
             # What some leaves of a tree do not hold lies in its other leaves and its holes.
-            leaves, holes = self._tree
-            rest = [self.boxes[i] for i in members(self.meeting(region) & leaves & ~mask)]
-            rest += [holes.boxes[i] for i in members(holes.meeting(region))]
+            rest = [self.boxes[i] for i in members(meeting & self._leaves & ~mask)]
+            rest += [self._holes.boxes[i] for i in members(self._holes.meeting(region))]
             budget.spend(len(rest))
-            pending = [
-                (part, mask & ~leaves) for box in reversed(rest) if (part := self.within(region, box)) is not None
-            ]
+            parts = (self.within(region, box) for box in reversed(rest))
+            pending = [(part, mask & ~self._leaves) for part in parts if part is not None]
         while pending:
             region, mask = pending.pop()
             budget.spend(10)
@@ -148,10 +167,12 @@ class Cover:
     def _subtract(self, region: Box, box: Box) -> list[Box]:
         return subtract({d: self.space.whole[d] for d in box} | region, box)
 
-    @cached_property
-    def _tree(self) -> tuple[int, "Cover"]:
-        leaves, holes = self._make_tree()
-        return mask_of(leaves, len(self.boxes)), Cover(holes, self.space, lambda: ((), ()))
+    def _leaves_among(self, mask: int) -> int:
+        """The tree is not built until a question comes that it can help with."""
+        if self._holes is None and mask.bit_count() > _FEW:
+            leaves, holes = self._make_tree()
+            self._leaves, self._holes = mask_of(leaves, len(self.boxes)), Cover(holes, self.space, lambda: ((), ()))
+        return mask & self._leaves
 
     def _free_part(self, region: Box, mask: int, budget: Budget) -> Box | None:
         whole = self.space.whole

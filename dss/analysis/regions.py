@@ -52,9 +52,9 @@ class Regions:
             texts.append(self._texts[key])
         return " AND ".join(texts) or "TRUE"
 
-    def test(self, dimension: int, extent: Extent) -> Condition:
-        """The condition on one input. It leaves out a bound that the declaration sets anyway."""
-        domain = self.space.whole[dimension]
+    def test(self, dimension: int, extent: Extent, given: Extent | None = None) -> Condition:
+        """The condition on one input. It leaves out a bound that the declaration, or what is `given`, sets anyway."""
+        domain = given or self.space.whole[dimension]
         inside, outside = common(extent, domain), without(domain, extent)
         if not outside:
             return all_of([])
@@ -70,7 +70,7 @@ class Regions:
             return self._among(axis, inside[::2], False)
         if all(axis.above(start) == stop for start, stop in runs(outside)) and len(inside) > 2:
             return self._among(axis, outside[::2], True)
-        ranges = [_range(axis, start, stop) for start, stop in runs(inside)]
+        ranges = [_range(axis, start, stop, domain) for start, stop in runs(inside)]
         return ranges[0] if len(ranges) == 1 else Or(tuple(ranges))
 
     def example(self, box: Box, also: Iterable[int] = ()) -> Case:
@@ -198,15 +198,15 @@ def _ordered(axis: Axis, place: float) -> Ordered:
     return from_number(axis.input.kind, min(place, _LAST_INSTANT) if axis.input.kind is Kind.DATETIME else place)
 
 
-def _range(axis: Axis, start: float, stop: float) -> Condition:
+def _range(axis: Axis, start: float, stop: float, domain: Extent) -> Condition:
     name = axis.input.name
     if axis.above(start) == stop:
         return Compare(name, "=", _ordered(axis, start))
-    if start == axis.domain[0]:
+    if start == domain[0]:
         high, closed = _edge(axis, stop)
         return Compare(name, "<=" if closed else "<", high)
     low, opened = _edge(axis, start)
-    if stop == axis.domain[1]:
+    if stop == domain[-1]:
         return Compare(name, ">" if opened else ">=", low)
     high, closed = _edge(axis, stop)
     return Between(name, low, high, not opened, closed)

@@ -1,0 +1,147 @@
+"""Any rule set as an equivalent decision tree."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dss.analysis.cover import can_occur, defaults_of
+from dss.analysis.regions import Regions
+from dss.drawing.outline import Outline
+from dss.engine.engine import Engine
+from dss.engine.splits import _find_split, _Node
+from dss.engine.wording import value_text
+from dss.errors import Problem, RuleFileError
+from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, union, without
+from dss.rules.model import Spread
+from dss.rules.printer import format_condition, format_name
+
+MAX_NODES = 100_000
+# Beyond those, so that the tree of a learned file always fits.
+NODES_A_RULE = 3
+STEPS = 5_000_000
+STEPS_A_RULE = 2_000
+
+NO_RULE = "(no rule)"
+
+
+class _Open(NamedTuple):
+    """A node yet to be filled in. `boxes` are those that meet its region, cut down to it, by number."""
+
+    node: Outline
+    region: Box
+    boxes: dict[int, Box]
+
+
+def as_tree(engine: Engine) -> Outline:
+    """A leaf is a rule's outcome, or a gap. Raises RuleFileError if the tree would be too large."""
+    rules = len(engine.ruleset.rules)
+    limit = MAX_NODES + NODES_A_RULE * rules
+    try:
+        return _Builder(engine, Budget(limit), Budget(STEPS + STEPS_A_RULE * rules)).build()
+    except OutOfSteps:
+        message = f"these rules make too large a tree (the limit is {limit:,} nodes, and the work for that many)"
+        hint = "A tree repeats later rules under each way to miss an earlier one, so try it on fewer rules."
+        raise RuleFileError(Problem("tree-too-large", message, hint, engine.ruleset.source)) from None
+
+
+def tree_nodes(root: Outline) -> list[dict[str, Any]]:
+    """For JSON, and flat since a tree may be thousands of levels deep. The root is first; children are positions."""
+    positions = {node: position for position, node in enumerate(root.by_level())}
+    return [
+        {"condition": node.condition, "weights": dict(node.weights)}
+        | (
+            {"input": node.title, "children": [positions[child] for child in node.children]}
+            if node.children
+            else {"outcome": node.title if node.remark else None, "rule": node.remark or None}
+        )
+        for node in positions
+    ]
+
+
+class _Builder:
+    def __init__(self, engine: Engine, nodes: Budget, steps: Budget) -> None:
+        self._layout = engine.layout
+        self._space = engine.layout.space
+        self._regions = Regions(self._space, engine.ruleset)
+        self._defaults = defaults_of(self._space)
+        self._inputs = [*self._space.dimensions, *self._space.missing]
+        self._nodes, self._steps = nodes, steps
+        self._leaves: dict[int, list[Outline]] = {}
+
+    def build(self) -> Outline:
+        root, whole = Outline(NO_RULE), self._space.whole
+        boxes = {i: {d: common(each, whole[d]) for d, each in box.items()} for i, box in enumerate(self._layout.boxes)}
+        pending = [_Open(root, {}, {i: box for i, box in boxes.items() if all(box.values())})]
+        while pending:
+            pending += self._fill(*pending.pop())
+        self._weigh(root)
+        return root
+
+    def _fill(self, node: Outline, region: Box, boxes: dict[int, Box]) -> Iterator[_Open]:
+        whole, rule_of = self._space.whole, self._layout.rule_of
+        self._steps.spend(len(boxes) + len(region) // 16)
+        cutting, covering = {}, None
+        for i, box in boxes.items():
+            if all(extent == (region.get(d) or whole[d]) for d, extent in box.items()):
+                covering = i
+                break
+            if not self._defaults or can_occur(region | box, self._defaults):
+                cutting[i] = box
+        if not cutting or (covering is not None and rule_of[next(iter(cutting))] == rule_of[covering]):
+            if covering is not None:
+                self._make_leaf(node, rule_of[covering])
+            return
+        dimension, extents = self._split(region, cutting)
+        rest = without(region.get(dimension) or whole[dimension], union(extents))
+        node.title = self._inputs[dimension]
+        for extent, members in [*extents.items(), *([(rest, None)] if rest else [])]:
+            below = region | {dimension: extent}
+            if can_occur(below, self._defaults):
+                self._nodes.spend(1)
+                self._steps.spend(len(members or cutting))
+                kept = {i: part for i in members or cutting if (part := _cut(boxes[i], dimension, extent)) is not None}
+                node.children.append(self._branch(dimension, extent, region))
+                yield _Open(node.children[-1], below, kept if covering is None else kept | {covering: {}})
+
+    def _split(self, region: Box, boxes: dict[int, Box]) -> tuple[int, dict[Extent, list[int] | None]]:
+        """A dimension, and extents on it with the boxes in each, where that is known.
+
+        Rules that form a tree part as its test parts them. Otherwise the first rule has its next test made.
+        """
+        whole = self._space.whole
+        split = (
+            _find_split(_Node(list(boxes), dict(region), set(), {}, ()), boxes, whole, []) if len(boxes) > 1 else None
+        )
+        if split is not None:
+            return split[0], {union({boxes[i][split[0]] for i in members}): members for members in split[1]}
+        first = next(iter(boxes.values()))
+        dimension = next(d for d, extent in first.items() if extent != (region.get(d) or whole[d]))
+        return dimension, {first[dimension]: None}
+
+    def _branch(self, dimension: int, extent: Extent, region: Box) -> Outline:
+        condition = format_condition(self._regions.test(dimension, extent, region.get(dimension)))
+        return Outline(NO_RULE, condition, condition.removeprefix(f"{format_name(self._inputs[dimension])} "))
+
+    def _make_leaf(self, node: Outline, rule: int) -> None:
+        node.title, node.remark = value_text(self._layout.outcomes[rule]), self._layout.names[rule]
+        self._leaves.setdefault(rule, []).append(node)
+
+    def _weigh(self, root: Outline) -> None:
+        """A rule's evidence does not say how its cases divide, so a rule with several leaves gives them none."""
+        for rule, (leaf, *others) in self._leaves.items():
+            evidence = self._layout.evidence[rule]
+            if evidence and not others and not isinstance(evidence, Spread):
+                leaf.weights = evidence
+        for node in reversed(root.by_level()):
+            if node.children:
+                weights: Counter[str] = Counter()
+                for child in node.children:
+                    weights.update(child.weights)
+                node.weights = weights
+
+
+def _cut(box: Box, dimension: int, extent: Extent) -> Box | None:
+    if dimension not in box:
+        return box
+    part = common(box[dimension], extent)
+    return box if part == box[dimension] else box | {dimension: part} if part else None

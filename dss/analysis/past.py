@@ -1,0 +1,22 @@
+"""Reads the decision log in the form that `diff` replays."""
+
+from collections.abc import Iterator
+
+from dss.analysis.diff import Logged
+from dss.engine.engine import Engine
+from dss.store.decisions import DecisionLog, Selection
+
+_PAGE = 5_000
+
+
+def past_decisions(log: DecisionLog, name: str, old: Engine, new: Engine) -> Iterator[Logged]:
+    """Newest first. A masked input stands in the way only if the new rules test it."""
+    before = None
+    while rows := log.read(name, Selection(before=before), _PAGE):
+        for row in rows:
+            if any(new.match_input(masked) in new.tested for masked in row["masked"]):
+                yield row["id"], None, row["decision"]
+            # The log leaves out undeclared keys, and a case that was refused for one would pass without it.
+            elif row["status"] != "invalid" or old.decide(row["input"]).status == "invalid":
+                yield row["id"], row["input"], row["decision"]
+        before = rows[-1]["id"]
