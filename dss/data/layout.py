@@ -14,6 +14,7 @@ from dss.text import counted, fold
 
 _FIGURE = re.compile(r"[-+−(]?[$€£¥₹]? ?[-.]?\d[\d.,:/'’\sTZ+-]*([eE][-+]?\d+)?( ?[%$€£¥₹₫)])?")
 _RULE = re.compile(r"[-=+:\s]*")
+_UNIT_MARK = re.compile(r"\s*([(\[]|[%$€£¥₹]\s*$)")
 # What a database client or a report puts on a line of its own below the table.
 FOOTNOTE = re.compile(
     r"\(\d+ rows?( affected)?\)$|(sources?|notes?|quelle|fuente|fonte|nguồn|источник) ?: ", re.IGNORECASE
@@ -83,7 +84,7 @@ def _holds_units(row: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
             over_figures += 1
         elif cell[0] not in "([":
             return False
-    return over_figures > 1 or (over_figures == 1 and any(cell.strip()[:1] in ("(", "[") for cell in row))
+    return over_figures > 1 or (over_figures == 1 and any(map(_UNIT_MARK.match, row)))
 
 
 def _mostly_figures(cells: Sequence[str]) -> bool:
@@ -104,7 +105,8 @@ def _top(rows: Sequence[Sequence[str]], filled: Sequence[int], expected: frozens
         # A header may leave a name blank, but not most of them.
         sparse = len(cells) * 2 <= fullest and not (fullest == 2 == width and not rows[i][0].strip())
         set_apart = len(cells) < fullest and not filled[i + 1] and len(cells) <= 2
-        if not (remark or sparse or set_apart) or any(fold(cell) in expected for cell in cells):
+        here, below = (len(expected.intersection(map(fold, row))) for row in rows[i : i + 2])
+        if not (remark or sparse or set_apart) or here > below:
             return i
         if _FIGURE.fullmatch(cells[0]) and len(rows[i]) == width and filled[i + 1]:
             return i

@@ -94,3 +94,11 @@ def test_only_uploads_are_limited(monkeypatch, tmp_path, limit, size, writer):
 def test_sparse_rows_count_as_the_cells_that_they_fill(monkeypatch):
     monkeypatch.setattr(source, "MAX_UPLOAD_CELLS", 8)
     assert refusal(read, "@relation r\n@attribute x real\n@attribute y {p}\n@data\n" + "{}\n" * 5).code == "too-large"
+
+
+def test_a_row_with_one_currency_sign_holds_units():
+    assert cells("x,y\n$,\n1,p\n2,q\n4,p\n")["x"] == CLEAN["x"]
+
+
+def test_a_remark_that_mentions_a_column_is_not_the_header():
+    assert cells("# sorted by x, g, y\nx,g,y\n1,a,p\n2,b,q\n4,a,p\n", target="y") == CLEAN

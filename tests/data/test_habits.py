@@ -13,9 +13,7 @@ def table(*cells, delimiter=","):
 
 def learned(low, high, *more, delimiter=",", **options):
     content = table(*[(low, "low"), (high, "high")] * 3, *((cell, "high") for cell in more), delimiter=delimiter)
-    header = "".join(f"# {line}\n" for line in read(content, **options).habits.comments())
-    body = [line for line in dss.learn(content, **options).text.splitlines() if not line.startswith("#")]
-    return dss.parse(header + "\n".join(body))
+    return dss.parse(dss.learn(content, **options).text)
 
 
 def scored(rules, *cells, delimiter=",", **options):
