@@ -7,16 +7,18 @@ if TYPE_CHECKING:
     from dss.api import Rules, load, parse
     from dss.engine.decision import Decision
     from dss.errors import DssError
+    from dss.evaluation.api import evaluate
     from dss.learning import learn
     from dss.plugin import hookimpl
 
-__all__ = ["Decision", "DssError", "Rules", "hookimpl", "learn", "load", "parse"]
+__all__ = ["Decision", "DssError", "Rules", "evaluate", "hookimpl", "learn", "load", "parse"]
 
 # Imported on first use, so that deciding one case loads nothing of the learner.
 _HOMES = {
     "Decision": "dss.engine.decision",
     "DssError": "dss.errors",
     "Rules": "dss.api",
+    "evaluate": "dss.evaluation.api",
     "hookimpl": "dss.plugin",
     "learn": "dss.learning",
     "load": "dss.api",

@@ -1,11 +1,12 @@
 """A rule file ready to use: its text, its meaning and its engine."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
-from dss.engine.decision import Decision
+from dss.data.options import ReadOptions
+from dss.engine.decision import Decision, FullDecision
 from dss.engine.engine import Engine
 from dss.files import StrPath, write_text
 from dss.provenance import as_learned, protect_edits
@@ -14,6 +15,12 @@ from dss.rules.source import read_source, version_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from dss.analysis.diff import Difference
+    from dss.analysis.findings import Report
+    from dss.analysis.recount_report import Recount
+    from dss.analysis.what_if import Adviser
+    from dss.drawing.outline import Outline
 
 
 class Rules:
@@ -29,15 +36,61 @@ class Rules:
     def engine(self) -> Engine:
         return Engine(self.ruleset, name=self.name, version=self.version)
 
-    def decide(self, case: Mapping[str, Any], *, ignore_extra: bool = False) -> Decision:
-        """The explained decision for one case. An input that is absent, None or blank is unknown."""
+    @cached_property
+    def _adviser(self) -> "Adviser":
+        from dss.analysis.what_if import Adviser
+
+        return Adviser(self.engine)
+
+    @overload
+    def decide(self, case: Mapping[str, Any], *, full: Literal[True], ignore_extra: bool = False) -> FullDecision: ...
+
+    @overload
+    def decide(self, case: Mapping[str, Any], *, full: bool = False, ignore_extra: bool = False) -> Decision: ...
+
+    def decide(self, case: Mapping[str, Any], *, full: bool = False, ignore_extra: bool = False) -> Decision:
+        """The explained decision for one case. An input that is absent, None or blank is unknown.
+
+        `full` adds the rules that the case `passed`, and a `what_if` for each other outcome.
+        """
+        if full:
+            return self._adviser.explain(case, ignore_extra=ignore_extra)
         return self.engine.decide(case, ignore_extra=ignore_extra)
 
-    def score(self, table: Any, **options: Any) -> "pa.Table":
-        """Every row of a table or file, followed by its decision, status, rule, confidence and warnings."""
+    def score(self, table: Any, *, probability: str | None = None, **read_options: Any) -> "pa.Table":
+        """Every row of a table or file, followed by its decision, status, rule, confidence and warnings.
+
+        `probability` names a class, whose chance is then a last column.
+        """
         from dss.scoring import score_table
 
-        return score_table(self.engine, table, **options)
+        return score_table(self.engine, table, probability=probability, **read_options)
+
+    def check(self, data: Any = None, **read_options: Any) -> "Report":
+        """Faults, gaps and failing tests. With a table, gaps are ranked by its rows."""
+        from dss.analysis.check import check
+
+        return check(self.engine, data, ReadOptions(**read_options))
+
+    def diff(self, new: "Rules | StrPath", data: Any = None, **read_options: Any) -> "Difference":
+        """The cases whose outcome `new` changes and, with a table, its rows that flip."""
+        from dss.analysis.diff import diff
+
+        return diff(self.engine, as_rules(new).engine, data, ReadOptions(**read_options))
+
+    def recount(self, data: Any, adopt: Iterable[str] = (), **read_options: Any) -> "tuple[Rules, Recount]":
+        """These rules with evidence from `data`, and a report. A policy gets evidence only if `adopt` names it."""
+        from dss.analysis.recount_file import recount
+
+        names = [adopt] if isinstance(adopt, str) else adopt
+        text, report = recount(self.engine, self.text, data, names, ReadOptions(**read_options))
+        return self if text == self.text else parse(text, name=self.name, source=self.ruleset.source), report
+
+    def tree(self) -> "Outline":
+        """A decision tree that gives every complete case the same outcome."""
+        from dss.analysis.as_tree import as_tree
+
+        return as_tree(self.engine)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Writes the text. Rules straight from the learner replace a file that a person edited only with `force`."""
@@ -62,3 +115,7 @@ def parse(text: str, *, name: str = "rules", source: str | None = None) -> Rules
 def load(path: StrPath) -> Rules:
     """Rules from a file, named after its stem."""
     return parse(read_source(path), name=Path(path).stem, source=str(path))
+
+
+def as_rules(given: Rules | StrPath) -> Rules:
+    return given if isinstance(given, Rules) else load(given)

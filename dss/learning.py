@@ -9,11 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from dss.api import Rules
+from dss.analysis.keep import keeping
+from dss.analysis.keep_declarations import check_units, conformed
+from dss.api import Rules, as_rules, parse
 from dss.data.dataset import Dataset
+from dss.data.habits import Habits
 from dss.data.reading import ReadOptions, read_dataset
-from dss.learner import Learner
-from dss.provenance import with_checksum
+from dss.engine.testing import failed_tests
+from dss.files import StrPath
+from dss.learner import Learner, class_costs
+from dss.provenance import as_learned, is_provenance, with_checksum
+from dss.rules.model import RuleSet
 from dss.rules.printer import format_ruleset
 from dss.text import counted
 from dss.trees.tree import Tree
@@ -30,30 +36,72 @@ class Learned:
     seconds: dict[str, float]
 
 
-def learn(data: Any, *, algorithm: str = "c45", **options: Any) -> Rules:
+def learn(data: Any, *, algorithm: str = "c45", keep: Rules | StrPath | None = None, **options: Any) -> Rules:
     """Learns rules from a file, a pandas, Polars or Arrow table, or a list of dicts.
 
     `options` are those of reading, such as `target` and `ignore`, the algorithm's own, and `cost`.
+    What a person wrote in the rules to `keep` is carried over.
     """
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
-    return learn_from(data, ReadOptions(**reading), Learner.named(algorithm, options)).rules
+    old = None if keep is None else as_rules(keep)
+    rules = learn_from(data, ReadOptions(**reading), Learner.named(algorithm, options), old).rules
+    for problem in failed_tests(rules.engine) if old else ():
+        log.warning("%s", problem.message)
+    return rules
 
 
-def learn_from(source: Any, reading: ReadOptions, learner: Learner) -> Learned:
+def learn_from(source: Any, reading: ReadOptions, learner: Learner, old: Rules | None = None) -> Learned:
     started = time.perf_counter()
     log.info("reading the table")
-    table = read_dataset(source, reading, learner.registry)
+    table = read_dataset(source, _reading_as(old.ruleset, reading) if old else reading, learner.registry)
     for notice in table.notices:
         log.warning("%s", notice)
     data, loaded = table.dataset, time.perf_counter()
+    if old:
+        check_units(old.ruleset, table.habits)
+        data = conformed(data, old.ruleset)
+        learner = replace(learner, costs=_costs_as(old.ruleset, data, learner))
     ruleset, tree = learner.fit(data)
     fitted = time.perf_counter()
 
-    origin = f"Learned by {learner.describe()} from {counted(len(data), 'row')}, hash {_fingerprint(data)}"
-    text = with_checksum(format_ruleset(replace(ruleset, comments=(origin,))))
-    ruleset = replace(ruleset, comments=tuple(line[2:] for line in text.split("\n", 2)[:2]))
+    origin = f"Learned by {learner.describe()} from {counted(len(data), 'row')}, hash {_fingerprint(table.dataset)}"
+    header = (origin, *table.habits.comments())
+    if old:
+        rules = _relearned(old, ruleset, header)
+    else:
+        text = with_checksum(format_ruleset(replace(ruleset, comments=header)))
+        comments = tuple(line[2:] for line in text.split("\n", len(header) + 1)[:-1])
+        rules = Rules(text, replace(ruleset, comments=comments), data.name)
     seconds = {"load": loaded - started, "fit": fitted - loaded, "write": time.perf_counter() - fitted}
-    return Learned(Rules(text, ruleset, data.name), tree, data, table.rows, seconds)
+    return Learned(rules, tree, data, table.rows, seconds)
+
+
+def _reading_as(old: RuleSet, reading: ReadOptions) -> ReadOptions:
+    """What is not said is as it was for the old rules."""
+    habits = Habits.of(old)
+    return replace(
+        reading,
+        target=reading.target or old.target.name,
+        missing=reading.missing or habits.missing,
+        date_format=reading.date_format or habits.date_format,
+    )
+
+
+def _costs_as(old: RuleSet, data: Dataset, learner: Learner) -> dict[str, float]:
+    """A kept COST steers learning as it steers the estimate. Weighting by a cost of zero would lose the class."""
+    kept = {label: max(cost, 1e-6) for label, cost in old.target.costs.items() if label in data.target.labels}
+    return kept | class_costs(learner.costs, data.target)
+
+
+def _relearned(old: Rules, new: RuleSet, header: tuple[str, ...]) -> Rules:
+    before = old.ruleset
+    outdated = Habits.of(before).comments()
+    own = [i for i, line in enumerate(before.comments) if not is_provenance(line) and line not in outdated]
+    gaps = tuple(len(header) + place for place, i in enumerate(own) if i in before.header.gaps)
+    comments = (*header, *(before.comments[i] for i in own))
+    text = format_ruleset(replace(keeping(before, new), comments=comments, header=replace(before.header, gaps=gaps)))
+    # With no checksum, the file counts as holding edits for good.
+    return parse(with_checksum(text) if as_learned(old.text) else text, name=old.name, source=before.source)
 
 
 def _fingerprint(data: Dataset) -> str:

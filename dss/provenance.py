@@ -1,21 +1,30 @@
-"""The checksum in a learned file's header, which tells whether anyone has changed the file since."""
+"""Tells whether anyone has changed a rule file, since it was learned or opened, so that no edit is written over."""
 
+import codecs
 import hashlib
+import os
 import re
 from pathlib import Path
 
 from dss.errors import DssError, Problem, RuleFileError
-from dss.files import StrPath
-from dss.rules.source import read_source
+from dss.files import StrPath, file_problem, replacing
+from dss.rules.limits import MAX_BYTES
+from dss.rules.source import decode_source, read_source
 
 _LINE = "# Checksum as learned: {}\n"
 _FOUND = re.compile("^" + _LINE.format("([0-9a-f]{12})"), re.MULTILINE)
+_WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def with_checksum(text: str) -> str:
     """`text`, whose first line is a comment, with the checksum as its second."""
     first, _, rest = text.partition("\n")
     return f"{first}\n{_LINE.format(_checksum(text))}{rest}"
+
+
+def is_provenance(comment: str) -> bool:
+    """Whether a comment of the header tells how the rules were learned, and so goes when they are learned again."""
+    return bool(_FOUND.match(f"# {comment}\n") or re.fullmatch("Learned by .* rows?, hash [0-9a-f]{12}", comment))
 
 
 def as_learned(text: str) -> bool:
@@ -34,8 +43,39 @@ def protect_edits(path: StrPath) -> None:
     except RuleFileError:
         pass
     message = "this file was written or edited by hand, and learning would replace it"
-    hint = "Choose another name, or replace it with --force (in Python, force=True)."
+    hint = "Keep the edits with --keep, choose another name, or replace it with --force (in Python, force=True)."
     raise DssError(Problem("holds-edits", message, hint, str(path)))
+
+
+class Opened:
+    """A rule file that is to be rewritten. `typed` is its text with its own line ends and byte order mark."""
+
+    def __init__(self, path: StrPath) -> None:
+        self._path = path
+        self._data = self._read()
+        decode_source(self._data, os.fspath(path))
+        self._encoding = _WIDE.get(self._data[:2], "utf-8")
+        self.typed = self._data.decode(self._encoding)
+
+    def in_its_style(self, text: str) -> str:
+        """`text`, which has plain line feeds, with this file's line ends and byte order mark."""
+        mark = "\ufeff" if self.typed.startswith("\ufeff") else ""
+        return mark + (text.replace("\n", "\r\n") if "\r\n" in self.typed else text)
+
+    def rewrite(self, text: str) -> None:
+        """Refuses if someone has changed the file since it was opened."""
+        with replacing(self._path) as stream:
+            stream.write(text.encode(self._encoding))
+            if self._read() != self._data:
+                message = "the file changed while dss worked on it, so it is left as it is"
+                raise DssError(Problem("file-changed", message, "Run the command again.", os.fspath(self._path)))
+
+    def _read(self) -> bytes:
+        try:
+            with Path(self._path).open("rb") as stream:
+                return stream.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise DssError(file_problem(self._path, "read", error)) from error
 
 
 def _checksum(text: str) -> str:

@@ -1,18 +1,28 @@
 """`dss decide`: one explained decision."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dss.cli.output import json_option, show, show_json
+from dss.text import printable
+
+if TYPE_CHECKING:
+    from dss.engine.engine import Engine
+    from dss.rules.model import Input
+
+# Of the rules that a case passed, in the report for people.
+_PASSED = 12
 
 
 @click.command()
 @click.argument("rules")
 @click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
+@click.option("--full", is_flag=True, help="Add the rules that were passed, and what would give another outcome.")
+@click.option("--ask", is_flag=True, help="Ask for the inputs that still matter, until the outcome is certain.")
 @click.option("--ignore-extra", is_flag=True, help="Skip names that are not inputs, instead of refusing them.")
 @json_option
-def decide(rules: str, values: tuple[str, ...], ignore_extra: bool, as_json: bool) -> None:
+def decide(rules: str, values: tuple[str, ...], full: bool, ask: bool, ignore_extra: bool, as_json: bool) -> None:
     """Decide one case by the rule file RULES, and say why.
 
     An input that you leave out is unknown. The exit status is 1 if the case is invalid.
@@ -26,7 +36,8 @@ def decide(rules: str, values: tuple[str, ...], ignore_extra: bool, as_json: boo
     for value in values:
         if "=" not in value:
             raise click.UsageError(f"{value!r} is not NAME=VALUE. Quote a pair that has spaces: 'monthly income=3200'")
-    engine = load(rules).engine
+    loaded = load(rules)
+    engine = loaded.engine
     case: dict[str, str] = {}
     for value in values:
         # A name may hold `=` just as a value may, so the first cut that gives an input's name wins.
@@ -36,13 +47,46 @@ def decide(rules: str, values: tuple[str, ...], ignore_extra: bool, as_json: boo
         if name in case:
             raise click.UsageError(f"{name!r} is given twice. Give each input once.")
         case[name] = text
-    decision = engine.decide(case, ignore_extra=ignore_extra).to_dict()
+    if ask and engine.decide(case, ignore_extra=ignore_extra).status != "invalid":
+        _interview(engine, case)
+    decision = loaded.decide(case, full=full, ignore_extra=ignore_extra).to_dict()
     if as_json:
         show_json(decision)
     else:
         show(_report(decision, engine.ruleset.target.name))
     if decision["status"] == "invalid":
         click.get_current_context().exit(1)
+
+
+def _interview(engine: "Engine", case: dict[str, str]) -> None:
+    """Adds the answers to `case`. Questions go to standard error, so that the result can be piped."""
+    from dss.engine.interview import next_question
+
+    answers, doubted = click.get_text_stream("stdin", errors="replace"), None
+    while declared := next_question(engine, case):
+        click.echo(printable(_question(declared)), nl=False, err=True)
+        line = answers.readline()
+        if not line or not answers.isatty():
+            click.echo(printable(line.strip()), err=True)
+        if not line:
+            return
+        answer = {declared.name: line.strip()}
+        *_, remarks = engine.reader.read(answer, ignore_extra=False)
+        if remarks and remarks.errors:
+            click.echo(printable(f"  {remarks.errors[0]['message']}"), err=True)
+        elif remarks and remarks.new and answer != doubted:
+            doubted = answer
+            click.echo(printable(f"  {min(remarks.new.values())}; type it again if it is right"), err=True)
+        else:
+            case |= answer
+
+
+def _question(declared: "Input") -> str:
+    from dss.engine.values import wanted
+    from dss.engine.wording import value_text
+
+    blank = "if unknown" if declared.default is None else f"for {value_text(declared.default)}"
+    return f"{declared.name} ({wanted(declared)}; blank {blank})? "
 
 
 def _report(decision: dict[str, Any], target: str) -> str:
@@ -63,8 +107,24 @@ def _report(decision: dict[str, Any], target: str) -> str:
     if decision["needs"]:
         rows.append(("needs", ", ".join(decision["needs"])))
     rows += [("warning", warning) for warning in decision["warnings"]]
+    passed = [_passed(each) for each in decision.get("passed", ())]
+    if len(passed) > _PASSED:
+        # Policies stand at the top, and the rules most like the one that decided just above it.
+        passed[_PASSED // 2 : -_PASSED // 2] = [f"... {len(passed) - _PASSED:,} more, which --json lists"]
+    rows += [("" if i else "passed", text) for i, text in enumerate(passed)]
+    rows += [("" if i else "what if", _what_if(each)) for i, each in enumerate(decision.get("what_if", ()))]
     heading = f"{target}: no decision" if outcome is None else f"{target} = {value_text(outcome)}"
     return "\n".join([heading, *(f"  {label:<11} {text}" for label, text in rows)])
+
+
+def _passed(passed: dict[str, Any]) -> str:
+    values = [f"{name} is {'missing' if value is None else value}" for name, value in passed["values"].items()]
+    return f"{passed['rule']} needs {passed['condition']}, but {' and '.join(values)}"
+
+
+def _what_if(what_if: dict[str, Any]) -> str:
+    doubt = " (not proved to be the least change)" if what_if["changes"] and not what_if["proved"] else ""
+    return f"{what_if['explanation']}{doubt}"
 
 
 def _step(step: dict[str, Any]) -> str:

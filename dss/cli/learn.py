@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +12,16 @@ from dss.cli.learning_options import learning_options
 from dss.cli.output import json_option, notice, show, show_json
 from dss.cli.progress import reporting
 from dss.cli.reading import read_options
-from dss.text import counted
+from dss.text import counted, printable
 
 if TYPE_CHECKING:
     from dss.data.reading import ReadOptions
     from dss.learning import Learned
+    from dss.rules.model import RuleSet
 
 _FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+# About a page of rules.
+_READABLE = 30
 
 
 @click.command()
@@ -29,6 +32,7 @@ _FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--steps", is_flag=True, help="Show the working at the first 100 nodes; --set steps=N changes that.")
 @click.option("--steps-to", type=_FILE, help="Write the working instead, as F.txt, F.md or F.json.")
 @click.option("--tree", "trees", multiple=True, type=_FILE, help="Also write the tree, as F.txt or F.json.")
+@click.option("--keep", type=_FILE, metavar="OLD.rules", help="Carry over what a person wrote in this rule file.")
 @click.option("--force", is_flag=True, help="Replace the rule file even if a person has edited it.")
 @read_options
 @json_option
@@ -40,6 +44,7 @@ def learn(
     steps: bool,
     steps_to: Path | None,
     trees: tuple[Path, ...],
+    keep: Path | None,
     force: bool,
     reading: "ReadOptions",
     as_json: bool,
@@ -48,10 +53,12 @@ def learn(
 
     DATA is a file, or - for standard input.
     """
+    from dss.api import parse
+    from dss.engine.testing import failed_tests
     from dss.files import write_text
     from dss.learner import Learner
     from dss.learning import learn_from
-    from dss.provenance import protect_edits
+    from dss.provenance import Opened, protect_edits
     from dss.trees.formats import FORMATS
     from dss.trees.working import STEP_FORMATS, steps_text
 
@@ -62,33 +69,51 @@ def learn(
     learner = Learner.named(algorithm, ({"steps": 100} if steps or steps_to else {}) | options)
     if trees and not learner.algorithm.trees:
         raise click.UsageError(f"{algorithm} makes no tree. Leave out --tree.")
-    if output and not force:
+    kept = Opened(keep) if keep else None
+    old = parse(kept.typed, name=keep.stem, source=str(keep)) if keep and kept else None
+    in_place = bool(keep and output and _same(keep, output))
+    if keep:
+        _check_apart(keep, *trees, *step_files)
+    if output and not force and not in_place:
         protect_edits(output)
 
     with reporting() as notices:
-        learned = learn_from(data, reading, learner)
+        learned = learn_from(data, reading, learner, old)
         started, working = time.perf_counter(), learned.tree.steps if learned.tree else ()
-        if output:
-            learned.rules.save(output, force=force)
+        if kept and in_place:
+            kept.rewrite(kept.in_its_style(learned.rules.text))
+        elif output:
+            if not force:
+                protect_edits(output)
+            write_text(output, learned.rules.text)
         for path, write in tree_files.items() if learned.tree else ():
             write_text(path, write(learned.tree))
         for path, write in step_files.items():
             write_text(path, write(working))
         learned.seconds["write"] += time.perf_counter() - started
 
+    failures = [replace(each, source=str(output or "-")) for each in failed_tests(learned.rules.engine)] if old else []
+    difference = old.diff(learned.rules) if old else None
     if as_json:
         extras: dict[str, Any] = {"output": str(output)} if output else {"text": learned.rules.text}
         if working and not steps_to:
             extras["steps"] = [asdict(step) for step in working]
+        if difference:
+            extras |= {"kept": _policies(learned), "diff": difference.to_dict()}
+            extras["failed_tests"] = [failure.to_dict() for failure in failures]
         show_json({"algorithm": algorithm, **_figures(learned), "notices": notices, **extras})
-        return
-    if working and not steps_to:
-        show(steps_text(working))
-    if output:
-        show(f"{_summary(learned, algorithm)}\nWrote {output}.")
     else:
-        show(learned.rules.text.rstrip("\n"))
-        notice(_summary(learned, algorithm))
+        if working and not steps_to:
+            show(steps_text(working))
+        summary = _summary(learned, algorithm) + (f"\nWrote {output}." if output else "")
+        summary += f"\n\nCompared with the old rules:\n{difference.text()}" if difference else ""
+        if not output:
+            show(learned.rules.text.rstrip("\n"))
+        (show if output else notice)(summary)
+        for failure in failures:
+            click.echo(printable(f"error: {failure}"), err=True)
+    if failures:
+        click.get_current_context().exit(1)
 
 
 def _format(path: Path, formats: Mapping[str, Callable[[Any], str]], option: str) -> Callable[[Any], str]:
@@ -100,10 +125,19 @@ def _format(path: Path, formats: Mapping[str, Callable[[Any], str]], option: str
 def _check_apart(*paths: Path) -> None:
     for index, path in enumerate(paths):
         for earlier in paths[:index]:
-            if path.resolve() == earlier.resolve() or (path.exists() and earlier.exists() and path.samefile(earlier)):
+            if _same(path, earlier):
                 raise click.UsageError(
                     f"{path} is named twice, so one file would replace the other. Choose another name."
                 )
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.resolve() == other.resolve() or (one.exists() and other.exists() and one.samefile(other))
+
+
+def _policies(learned: "Learned") -> list[str]:
+    ruleset = learned.rules.ruleset
+    return [name for name, rule in zip(ruleset.rule_names(), ruleset.rules, strict=True) if rule.evidence is None]
 
 
 def _figures(learned: "Learned") -> dict[str, Any]:
@@ -120,10 +154,35 @@ def _figures(learned: "Learned") -> dict[str, Any]:
 
 
 def _summary(learned: "Learned", algorithm: str) -> str:
-    ruleset = learned.rules.ruleset
-    counts = [(rule.outcome, rule.evidence) for rule in ruleset.rules if isinstance(rule.evidence, dict)]
-    right = sum(evidence.get(outcome, 0) for outcome, evidence in counts)
-    total = sum(sum(evidence.values()) for _, evidence in counts)
+    from dss.engine.wording import listed
+
+    ruleset, policies = learned.rules.ruleset, _policies(learned)
+    ruleset = replace(ruleset, rules=tuple(rule for rule in ruleset.rules if rule.evidence is not None))
     size = f"{counted(len(ruleset.rules), 'rule')} with {counted(ruleset.condition_count(), 'condition')}"
-    summary = f"{algorithm} learned {size} for {ruleset.target.name}, from {counted(len(learned.data), 'row')}."
-    return summary + (f"\nThey fit {right / total:.1%} of those rows; expect less on new cases." if total else "")
+    lines = [f"{algorithm} learned {size} for {ruleset.target.name}, from {counted(len(learned.data), 'row')}."]
+    lines += _fit(ruleset)
+    if learned.tree and ruleset.target.labels and len(ruleset.rules) > _READABLE:
+        lines.append("For a list short enough to read, try --algorithm compact.")
+    if policies:
+        lines.append(f"Kept what a person wrote: {listed(policies, most=8)}.")
+    return "\n".join(lines)
+
+
+def _fit(ruleset: "RuleSet") -> list[str]:
+    from dss.engine.splits import weight_of
+    from dss.engine.wording import rounded
+    from dss.rules.model import Spread
+
+    total = right = squares = 0.0
+    for rule in ruleset.rules:
+        evidence = rule.evidence or {}
+        total += weight_of(evidence)
+        if isinstance(evidence, Spread):
+            squares += evidence.count * (evidence.sd**2 + (evidence.mean - float(rule.outcome)) ** 2)
+        else:
+            right += evidence.get(str(rule.outcome), 0.0)
+    if not total:
+        return []
+    if ruleset.target.labels:
+        return [f"They fit {right / total:.1%} of those rows; expect less on new cases."]
+    return [f"Their RMSE on those rows is {rounded((squares / total) ** 0.5)}; expect more on new cases."]

@@ -1,6 +1,7 @@
 """A decision with its explanation."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
@@ -47,7 +48,7 @@ class _Shared(Generic[T]):
 
 class _Copied(_Shared[T]):
     def _read(self, decision: "Decision") -> Any:
-        return decision.to_dict().get(self._name, [])
+        return Decision.to_dict(decision).get(self._name, [])
 
 
 class Decision:
@@ -116,3 +117,27 @@ class Decision:
 
     def __repr__(self) -> str:
         return f"<Decision {self.decision!r}: {self.status}{f' by {self.rule}' if self.rule else ''}>"
+
+
+class FullDecision(Decision):
+    """A decision that also has `passed` and `what_if`. The first is as long as the file, so it is made on demand."""
+
+    __slots__ = ("_passed", "_what_if")
+
+    def __init__(
+        self, plain: Decision, passed: Callable[[], list[dict[str, Any]]], what_if: list[dict[str, Any]]
+    ) -> None:
+        super().__init__(plain._form, plain._shown, plain._warnings, plain._defaulted, plain._errors)
+        self._passed = passed
+        self._what_if = what_if
+
+    @property
+    def passed(self) -> list[dict[str, Any]]:
+        return self._passed()
+
+    @property
+    def what_if(self) -> list[dict[str, Any]]:
+        return deepcopy(self._what_if)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"passed": self.passed, "what_if": self.what_if}

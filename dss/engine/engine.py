@@ -76,5 +76,26 @@ class Engine:
         warnings += verdict.warnings
         return Decision(verdict.form or self._explainer.form(verdict, point), shown, warnings, used)
 
+    def locate(self, case: Mapping[str, Any]) -> tuple[Point, list[Any], tuple[int, ...]]:
+        """A valid case's place, its values as they were sent, and the dimensions that have a new label."""
+        point, shown, remarks = self.reader.read(case, ignore_extra=True)
+        new = tuple(sorted(d for d in remarks.new if point[d] is None)) if remarks else ()
+        self.reader.complete(point, shown.copy())
+        return point, shown, new
+
+    def passed(self, case: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The rules above the last possible one that a valid case fails, each with the test that stopped it."""
+        point, shown, new = self.locate(case)
+        verdict = self.judge.settle(point, new)
+        self.reader.complete(point.copy(), shown)
+        reached = verdict.possible or (verdict.rule,)
+        passed = []
+        for rule, name in enumerate(self.layout.names[: None if verdict.gap else reached[-1]]):
+            if steps := self._explainer.trail(rule).failed(point):
+                condition = " OR ".join([step.condition for step in steps])
+                values = {step.input: shown[step.dimension] for step in steps}
+                passed.append({"rule": name, "condition": condition, "values": values})
+        return passed
+
     def _invalid(self, remarks: Remarks) -> Decision:
         return Decision(self._explainer.invalid(remarks.errors), (), errors=remarks.errors)

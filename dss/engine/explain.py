@@ -175,8 +175,12 @@ class Explainer:
         own, theirs = costs.get(outcome, 1.0), costs.get(likeliest, 1.0)
         if likeliest == outcome or not theirs or chances.get(outcome, 0.0) * own < chances[likeliest] * theirs:
             return ""
-        times = rounded(own / theirs)
-        return f", which is enough, as missing {outcome} costs {times} times as much as missing {likeliest}"
+        # With a third class, the two that compete share only what it leaves.
+        even = theirs / (own + theirs) * (chances.get(outcome, 0.0) + chances[likeliest])
+        why = f"missing {outcome} costs {rounded(own / theirs)} times as much as missing {likeliest}"
+        return (
+            f", {'above' if chances.get(outcome, 0.0) > even + 1e-9 else 'at'} the {percent(even)} break-even ({why})"
+        )
 
     def _next(self, verdict: Verdict, needs: list[int]) -> str:
         if not needs:

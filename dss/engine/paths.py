@@ -45,6 +45,23 @@ class Trail:
             return tuple([step for step in self.steps if point[step.dimension] is not None])
         return tuple(dict.fromkeys(_held(self._root, point)[1]))
 
+    def failed(self, point: Point) -> list[Step]:
+        """The first step that is known to fail, or one for each side of an OR. Empty if the rule may hold."""
+        return _failed(self._root, point)
+
+
+def _failed(node: Step | _Junction, point: Point) -> list[Step]:
+    if isinstance(node, Step):
+        place = point[node.dimension]
+        return [] if place is None or holds(node.extent, place) else [node]
+    steps: list[Step] = []
+    for operand in node.operands:
+        failed = _failed(operand, point)
+        if bool(failed) != node.either:
+            return failed
+        steps += failed
+    return list(dict.fromkeys(steps))
+
 
 def _held(node: Step | _Junction, point: Point) -> tuple[bool | None, list[Step]]:
     """Whether the node holds, or None if that is not known, and the steps that speak for it."""

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from dss.engine.names import Names
 from dss.engine.wording import listed, number_text, plain_number, quoted
 from dss.rules.boxes_space import Axis
+from dss.rules.model import Input
 from dss.rules.values import Kind, format_ordered, to_number
 from dss.text import clean, fold, printable
 
@@ -88,10 +89,7 @@ class ValueReader:
             raise self.wrong_type(number)
         low, high = self.axis.input.low, self.axis.input.high
         if (low is not None and number < low) or (high is not None and number > high):
-            ends = [
-                f"{word} {number_text(end)}" for word, end in (("at least", low), ("at most", high)) if end is not None
-            ]
-            raise BadValue("out-of-range", f"{self.name} must be {' and '.join(ends)}, not {number_text(number)}")
+            raise BadValue("out-of-range", f"{self.name} must be {_ends(self.axis.input)}, not {number_text(number)}")
         return Reading(number, plain_number(number))
 
     def _moment(self, raw: Any) -> Reading:
@@ -167,6 +165,19 @@ class ValueReader:
             number = int(word) if word.isdigit() and len(word) < 300 else float(word)
             numerals[number] = None if number in numerals else word
         return numerals
+
+
+def wanted(declared: Input) -> str:
+    """What a person may give for an input."""
+    if declared.labels:
+        return listed(declared.labels, "or", most=12)
+    ends = _ends(declared)
+    return f"a {'whole ' * (declared.kind is Kind.INTEGER)}number, {ends}" if ends else _WANTED[declared.kind]
+
+
+def _ends(declared: Input) -> str:
+    ends = ("at least", declared.low), ("at most", declared.high)
+    return " and ".join(f"{word} {number_text(end)}" for word, end in ends if end is not None)
 
 
 def _is_number(raw: Any) -> bool:

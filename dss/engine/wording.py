@@ -62,26 +62,35 @@ def cases(weight: float, kind: str) -> str:
 
 def phrase(atom: Atom, negated: bool) -> str:
     """That the atom holds, or with `negated` that it does not. There is at most one SLOT."""
-    name = literal(atom.input)
+    words, shows_value = _predicate(atom, negated)
+    return f"{literal(atom.input)}{f' ({SLOT})' if shows_value else ''} is {literal(words)}"
+
+
+def supposed(atom: Atom) -> str:
+    return f"{atom.input} were {_predicate(atom, False)[0]}"
+
+
+def _predicate(atom: Atom, negated: bool) -> tuple[str, bool]:
+    """What the input is, and whether that leaves its value open."""
     if isinstance(atom, Missing):
-        return f"{name} is {'given' if atom.negated != negated else 'missing'}"
+        return "given" if atom.negated != negated else "missing", False
     if isinstance(atom, Between):
-        return f"{name} ({SLOT}) is {_range(atom, negated)}"
+        return _range(atom, negated), True
     if isinstance(atom, Compare):
         operator = _OPPOSITE[atom.operator] if negated else atom.operator
         if operator not in ("=", "!="):
-            return f"{name} ({SLOT}) is {_bound(operator, atom.value)}"
+            return _bound(operator, atom.value), True
         values, excluded = [atom.value], operator == "!="
     else:
         values, excluded = list(atom.values), atom.negated != negated
-    words = [literal(value_text(value)) for value in values]
+    words = [value_text(value) for value in values]
     if len(words) == 1 and not excluded:
-        return f"{name} is {words[0]}"
+        return words[0], False
     if len(words) > _LONGEST_LIST:
-        return f"{name} ({SLOT}) is {'not ' if excluded else ''}among the {len(words):,} values listed"
+        return f"{'not ' if excluded else ''}among the {len(words):,} values listed", True
     if excluded and len(words) == 2:
-        return f"{name} ({SLOT}) is neither {words[0]} nor {words[1]}"
-    return f"{name} ({SLOT}) is {'not ' if excluded else ''}{listed(words, 'or')}"
+        return f"neither {words[0]} nor {words[1]}", True
+    return f"{'not ' if excluded else ''}{listed(words, 'or')}", True
 
 
 def _bound(operator: str, value: Value) -> str:

@@ -181,7 +181,7 @@ def test_the_least_expected_cost_wins_and_a_tie_goes_to_the_first_class(costs, o
     ruleset, _ = rules_of(LOPSIDED)
     decision = Engine(replace(ruleset, target=replace(ruleset.target, costs=costs))).decide({"y": -1})
     assert decision.decision == outcome
-    assert ("missing c1 costs 9.1 times as much as missing c0" in decision.explanation) == (outcome == "c1")
+    assert ("above the 10% break-even (missing c1 costs 9.1 times as much" in decision.explanation) == (outcome == "c1")
 
 
 def test_a_number_is_estimated_by_the_weighted_mean():
