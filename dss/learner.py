@@ -17,8 +17,9 @@ from dss.plugin.algorithms import Algorithm
 from dss.plugin.declarations import rule_set
 from dss.plugin.options import PreparationAndPruning, pruner, shared_options
 from dss.plugin.registry import Registry, installed
+from dss.rules.classes import class_named
 from dss.rules.model import Rule, RuleSet
-from dss.text import NameIndex, counted, nearest
+from dss.text import counted, nearest
 from dss.trees.counting import recount
 from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Tree
@@ -135,15 +136,7 @@ def _named(rules: Sequence[Rule]) -> list[Rule]:
 
 def class_costs(costs: Mapping[str, float], target: Column) -> dict[str, float]:
     """`costs` with each class spelt, and in the order, as the target has it."""
-    index, found = NameIndex(target.labels), {}
-    for name, cost in costs.items():
-        if (label := index.find(name)) is None:
-            close = nearest(name, target.labels)
-            hint = (
-                f'Did you mean "{close}"?' if close else f"Its classes are: {', '.join(target.labels[:20]) or 'none'}."
-            )
-            raise OptionError(Problem("unknown-class", f'the target "{target.name}" has no class "{name}"', hint))
-        found[label] = cost
+    found = {class_named(name, target.name, target.labels): cost for name, cost in costs.items()}
     return {label: found[label] for label in target.labels if label in found}
 
 

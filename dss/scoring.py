@@ -24,11 +24,12 @@ from dss.data.units import unit_clash
 from dss.data.writing import write_header, write_rows
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
-from dss.errors import DataError, OptionError, Problem
+from dss.errors import DataError, Problem
 from dss.plugin.registry import Registry
+from dss.rules.classes import class_named
 from dss.rules.model import Input
 from dss.rules.values import Kind
-from dss.text import NameIndex, clean, nearest, printable
+from dss.text import clean, nearest, printable
 
 RESULTS = ("decision", "status", "rule", "confidence", "warnings")
 _DEFAULTS = ReadOptions()
@@ -60,7 +61,8 @@ class Scorer:
         max_rows: int | None = None,
         probability: str | None = None,
     ) -> None:
-        self.probability = None if probability is None else _find_class(engine, probability)
+        target = engine.ruleset.target
+        self.probability = None if probability is None else class_named(str(probability), target.name, target.labels)
         self.results = RESULTS if probability is None else (*RESULTS, "probability")
         self._engine = engine
         self._table = table
@@ -79,6 +81,11 @@ class Scorer:
             and ((tested := declared.name in engine.tested) or declared.kind is not Kind.TEXT)
         ]
         self.summary = Summary()
+        self.summary.notices += [
+            f'the table has no column "{declared.name}", so its DEFAULT stands in for every row'
+            for declared in engine.ruleset.inputs
+            if declared.name in engine.tested and declared.name not in columns and table.names
+        ]
         self.names = list(table.names)
         for result in self.results:
             name = result
@@ -179,18 +186,6 @@ def score_csv(
     return scorer.summary
 
 
-def _find_class(engine: Engine, given: object) -> str:
-    target, name = engine.ruleset.target, str(given)
-    if not target.labels:
-        message = f'"{target.name}" is a number, so no class has a probability'
-        raise OptionError(Problem("unknown-class", message, "Rank by the decision itself."))
-    if (label := NameIndex(target.labels).find(name)) is None:
-        close = nearest(name, target.labels)
-        hint = f'Did you mean "{close}"?' if close else f"Its classes are: {', '.join(target.labels[:20])}."
-        raise OptionError(Problem("unknown-class", f'the target "{target.name}" has no class "{name}"', hint))
-    return label
-
-
 def _match_columns(engine: Engine, table: OpenTable) -> dict[str, int]:
     """Each input's column. One that is spelt exactly as the input wins over one that differs in case."""
     inputs = {declared.name: declared for declared in engine.ruleset.inputs}
@@ -207,8 +202,12 @@ def _match_columns(engine: Engine, table: OpenTable) -> dict[str, int]:
         if len(indices) > 1 and name in engine.tested:
             message = f'columns {" and ".join(str(index + 1) for index in indices)} could each be the input "{name}"'
             problems += table.error("repeated-column", message, "Rename or remove all but one.").problems
+    others = [name for name in table.names if name != engine.ruleset.target.name and not engine.match_input(name)]
     for name, declared in inputs.items():
-        if name in engine.tested and name not in candidates and declared.default is None and table.names:
+        if name not in engine.tested or name in candidates or not table.names:
+            continue
+        # A default must not stand in for a column that is there under a misspelt name.
+        if declared.default is None or nearest(name, others, cutoff=0.8):
             hint = f"{table.suggest(name)} Add or rename a column; its cells may be blank."
             problems += table.error("missing-column", f'the rules test "{name}", but it has no column', hint).problems
     if problems:

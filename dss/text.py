@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 # Controls other than line feed and tab, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PASTED = str.maketrans("\u00a0\u2007\u202f", "   ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 
 
 def clean(text: str) -> str:
@@ -14,8 +15,8 @@ def clean(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which text is compared when case does not matter."""
-    return clean(clean(text).casefold())
+    """The form in which text is compared when case does not matter, nor the invisible marks that pasting brings."""
+    return clean(clean(text if text.isascii() else text.translate(_PASTED)).casefold())
 
 
 class NameIndex:

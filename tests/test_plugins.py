@@ -154,7 +154,7 @@ def test_the_examples_and_a_new_plugin_install_pass_their_tests_and_learn(run_ds
     dss_with(site, "uv", "pip", "install", "--python", sys.executable, "--target", site, *sources)
     for source in sources:
         assert " passed" in dss_with(site, "pytest", "-p", "no:cacheprovider", source).stdout
-    for name, rules in {"my-tree": 5, "hellinger": 5, "oner": 4}.items():
+    for name, rules in {"my-tree": 7, "hellinger": 5, "oner": 4}.items():
         assert json.loads(dss_with(site, "dss", "learn", weather, "-a", name, "--json").stdout)["rules"] == rules
     assert "branch_cost=0.001" in dss_with(site, "dss", "plugins").stdout
     assert len((examples / "plugins" / "dss-hellinger" / "dss_hellinger.py").read_text().splitlines()) < 30

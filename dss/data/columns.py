@@ -22,6 +22,8 @@ from dss.text import clean
 
 # What Python's dates can hold, in microseconds.
 _FIRST_DAY, _LAST_DAY = -719_162 * DAY, 2_932_897 * DAY
+# Databases write the last microsecond of 9999 for "never", which as a float would round up into the year 10000.
+_LAST_SECOND = _LAST_DAY - 1_000_000
 
 
 @dataclass
@@ -101,8 +103,9 @@ class ColumnReader:
             return None
         instants = cells.cast(pa.timestamp("us", getattr(cells.type, "tz", None)), safe=False).cast(pa.int64())
         values = to_numpy(instants, np.float64, np.nan)
-        beyond = np.flatnonzero((values < _FIRST_DAY) | (values >= _LAST_DAY))
+        beyond = np.flatnonzero((values < _FIRST_DAY) | (values > _LAST_DAY))
         values[beyond] = np.nan
+        np.minimum(values, _LAST_SECOND, out=values)
         return Column(self.name, Kind.DATETIME, values, unreadable=dict.fromkeys(beyond.tolist(), "out of range"))
 
     def instants(self, found: Dates) -> Column:
@@ -110,7 +113,9 @@ class ColumnReader:
             self.date_order = winner(votes)
         if self.date_order is None and self.strict and found.doubtful().any():
             self.date_order = self.conventions.date_order(self.index, found, self.first_row)
-        return self._spread(Kind.DATETIME, found.cells, found.values[self.date_order or dates.DAY_FIRST])
+        return self._spread(
+            Kind.DATETIME, found.cells, np.minimum(found.values[self.date_order or dates.DAY_FIRST], _LAST_SECOND)
+        )
 
     def ordered(self, cells: pa.ChunkedArray, kind: Kind) -> Column:
         """The cells as a kind that somebody declared."""
