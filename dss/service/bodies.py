@@ -15,9 +15,9 @@ _LONG_NUMBER = re.compile(rb"[0-9]{19}")
 _MAX_NESTING = 32
 
 
-def read_body(request: Request, limit: int) -> bytes:
+def read_body(request: Request, limit: int, forms: bool = False) -> bytes:
     environ = request.environ
-    if environ.get("CONTENT_TYPE", "").startswith("multipart/"):
+    if environ.get("CONTENT_TYPE", "").startswith("multipart/") and not forms:
         hint = "Send the file itself as the body, as `curl --data-binary @FILE` does."
         raise Refusal(415, "multipart", "the body is a form with parts", hint)
     declared = environ.get("CONTENT_LENGTH", "")

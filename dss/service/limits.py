@@ -9,3 +9,11 @@ MAX_MESSAGE_CHARACTERS = 1000
 MAX_NAME_BYTES = 200
 # By default, nginx gives up on an answer with 4 KiB of headers.
 MAX_NOTICE_BYTES = 3000
+
+# A job is a check, a comparison, a tree, a recount or learning. The counts are for each worker.
+MAX_UPLOAD_BYTES = 128 << 20
+MAX_JOB_SECONDS = 300
+MAX_RUNNING_JOBS = 2
+MAX_WAITING_JOBS = 2
+MAX_REPLAYED_DECISIONS = 100_000
+REPLAYED_DECISIONS = 10_000

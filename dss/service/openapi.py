@@ -14,7 +14,7 @@ from apispec.ext.marshmallow.common import resolve_schema_cls
 from marshmallow import Schema
 
 from dss.api import Rules
-from dss.service import schemas
+from dss.service import review_schemas, schemas
 from dss.service.access import Access
 from dss.service.generated import schemas_for
 from dss.service.operation import Content, Operation
@@ -57,7 +57,7 @@ def _component_name(schema: Any) -> str:
     """A generated schema has none, and is spelt out where it is used."""
     kind = resolve_schema_cls(schema)
     assert isinstance(kind, type)
-    return kind.__name__ if getattr(schemas, kind.__name__, None) is kind else ""
+    return kind.__name__ if any(vars(each).get(kind.__name__) is kind for each in (schemas, review_schemas)) else ""
 
 
 def _typed(decide: Operation, score: Operation, rules: Rules) -> list[Operation]:

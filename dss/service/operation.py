@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from flask import Request
-from marshmallow import Schema
+from marshmallow import Schema, fields
 
 from dss.api import Rules
 from dss.service import schemas
@@ -38,11 +38,17 @@ class Call:
 
     def old_rules(self, name: str, version: str) -> Rules:
         self.check_name(name)
-        rules = self.service.catalog.version(name, version)
-        if rules is None:
-            detail = f"the rule set {name!r} never had a version {version}"
-            raise Refusal(404, "no-version", detail, f"See /v1/rulesets/{name}/versions.")
-        return rules
+        return self.service.catalog.version(name, version) or _no_version(name, version)
+
+    def text(self, name: str, version: str | None) -> str:
+        """Of that version, or else of the live one, with no need to parse it."""
+        live = self.service.catalog.snapshot.live.get(name)
+        if live and version in (None, live.version):
+            return live.text
+        if version is None:
+            self.missing(name)
+        self.check_name(name)
+        return self.service.catalog.history.text(name, version) or _no_version(name, version)
 
     def check_name(self, name: str) -> None:
         if not self.service.catalog.folder.covers(name):
@@ -63,6 +69,11 @@ class Call:
             close = nearest(name, snapshot.live)
             hint = f"Did you mean {close!r}?" if close else "See /v1/rulesets."
         raise Refusal(404, "no-ruleset", f"there is no rule set {name[:200]!r}", hint)
+
+
+def _no_version(name: str, version: str) -> NoReturn:
+    detail = f"the rule set {name!r} never had a version {version}"
+    raise Refusal(404, "no-version", detail, f"See /v1/rulesets/{name}/versions.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,9 +100,13 @@ class Operation:
             return {}
         schema = (self.query or Schema)()
         hint = f"This route takes: {', '.join(schema.fields) or 'no parameters'}."
-        if any(len(values) > 1 for values in request.args.listvalues()):
-            raise Refusal(422, "bad-query", "a query parameter is given twice", hint)
-        return schemas.load(schema, request.args.to_dict(), "bad-query", hint)
+        query: dict[str, Any] = {}
+        for key, values in request.args.lists():
+            repeatable = isinstance(schema.fields.get(key), fields.List)
+            if len(values) > 1 and not repeatable:
+                raise Refusal(422, "bad-query", "a query parameter is given twice", hint)
+            query[key] = values if repeatable else values[0]
+        return schemas.load(schema, query, "bad-query", hint)
 
 
 class Routes(list[Operation]):

@@ -21,6 +21,7 @@ JSON = "application/json"
 PROBLEM = "application/problem+json"
 VERSION_HEADER = "DSS-Version"
 NOTICES_HEADER = "DSS-Notices"
+PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 _ROUTING = {
     400: ("bad-request", "the request is malformed", ""),

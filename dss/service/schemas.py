@@ -1,12 +1,14 @@
 """The documents and query strings of the API that are the same for every rule set."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields as dataclass_fields
 from datetime import UTC
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, pre_load, validate
 
+from dss.data.options import ReadOptions
 from dss.service.limits import MAX_JSON_ROWS, MAX_MESSAGE_CHARACTERS, MAX_PAGE_ROWS
 from dss.service.reconcile import State
 from dss.service.replies import Refusal
@@ -33,29 +35,72 @@ def _flatten(messages: Any, path: str) -> Iterator[tuple[str, str]]:
         yield from ((path, str(message)) for message in messages)
 
 
-def _about(text: str) -> dict[str, str]:
+def pairs(given: Iterable[str], last: bool = False) -> dict[str, str]:
+    """From texts such as `KEY=VALUE`. With `last`, it is the key that may hold `=`, as the class `<=50K` does."""
+    return {
+        key.strip(): value
+        for key, _, value in (each.rpartition("=") if last else each.partition("=") for each in given)
+    }
+
+
+def read_options(query: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that say how a table is read."""
+    options = {each.name: query[each.name] for each in dataclass_fields(ReadOptions) if each.name in query}
+    return options | {"types": pairs(query.get("type", ()), last=True)}
+
+
+def repeated(text: str, **details: Any) -> fields.List[str]:
+    return fields.List(fields.String(**details), metadata=about(f"{text} Repeatable."))
+
+
+def outcome() -> fields.Raw:
+    return fields.Raw(required=True, allow_none=True, metadata={"type": ["string", "number"]})
+
+
+def about(text: str) -> dict[str, str]:
     return {"description": text}
 
 
-def _version(about: str) -> fields.String:
-    return fields.String(validate=validate.Regexp(r"^[0-9a-f]{1,64}$", error="Not a version."), metadata=_about(about))
+def version_field(text: str) -> fields.String:
+    return fields.String(validate=validate.Regexp(r"^[0-9a-f]{1,64}$", error="Not a version."), metadata=about(text))
 
 
 def _message() -> fields.String:
     checks = [validate.Length(max=MAX_MESSAGE_CHARACTERS), validate.Regexp(r"^[^\x00]*$", error="Must not hold NUL.")]
-    return fields.String(validate=checks, metadata=_about("Why, for the history."))
+    return fields.String(validate=checks, metadata=about("Why, for the history."))
 
 
 def _limit() -> fields.Integer:
-    return fields.Integer(load_default=100, validate=validate.Range(1, MAX_PAGE_ROWS), metadata=_about("Page size."))
+    return fields.Integer(load_default=100, validate=validate.Range(1, MAX_PAGE_ROWS), metadata=about("Page size."))
 
 
 class VersionQuery(Schema):
-    version = _version("A version from the history, in place of the live one.")
+    version = version_field("A version from the history, in place of the live one.")
 
 
-class DecideQuery(VersionQuery):
-    extra = fields.String(validate=validate.OneOf(["ignore"]), metadata=_about("Ignore undeclared keys."))
+class ReadingQuery(Schema):
+    """Whatever is left out is worked out from the table."""
+
+    missing = repeated("A cell that marks a gap in the table.")
+    delimiter = fields.String(metadata=about("The table's separator: a character, tab or space."))
+    decimal = fields.String(validate=validate.OneOf(["point", "comma"]), metadata=about("Its decimal mark."))
+    encoding = fields.String(metadata=about("Its text encoding, such as cp1252."))
+    header = fields.Boolean(metadata=about("Whether its first row holds the column names."))
+    date_format = fields.String(metadata=about("How it writes dates, such as %d/%m/%Y."))
+    sheet = fields.String(metadata=about("A workbook's sheet, by name or number from 1."))
+    format = fields.String(metadata=about("Its format, if its content does not tell."))
+
+
+class CaseQuery(VersionQuery):
+    extra = fields.String(validate=validate.OneOf(["ignore"]), metadata=about("Ignore undeclared keys."))
+
+
+class DecideQuery(CaseQuery):
+    explain = fields.String(validate=validate.OneOf(["full"]), metadata=about("Add `passed` and `what_if`."))
+
+
+class ScoreQuery(CaseQuery, ReadingQuery):
+    probability = fields.String(metadata=about("A class, whose chance each row then gets as `probability`."))
 
 
 class MessageQuery(Schema):
@@ -64,13 +109,13 @@ class MessageQuery(Schema):
 
 class HistoryQuery(Schema):
     limit = _limit()
-    before = fields.Integer(validate=validate.Range(1, 2**31 - 1), metadata=_about("The `next` of the page before."))
+    before = fields.Integer(validate=validate.Range(1, 2**31 - 1), metadata=about("The `next` of the page before."))
 
 
 class PeriodQuery(Schema):
-    version = _version("Only the decisions of this version.")
-    since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("From this time on."))
-    until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Before this time."))
+    version = version_field("Only the decisions of this version.")
+    since = fields.AwareDateTime(default_timezone=UTC, metadata=about("From this time on."))
+    until = fields.AwareDateTime(default_timezone=UTC, metadata=about("Before this time."))
 
     @pre_load
     def restore_offsets(self, query: dict[str, str], **_: Any) -> dict[str, str]:
@@ -84,15 +129,15 @@ class LogQuery(PeriodQuery):
     rule = fields.String()
     decision = fields.String()
     limit = _limit()
-    before = fields.String(validate=IS_ID, metadata=_about("The `next` of the page before."))
+    before = fields.String(validate=IS_ID, metadata=about("The `next` of the page before."))
 
 
 class RollbackRequest(MessageQuery):
-    version = _version("By default, the version before the live one.")
+    version = version_field("By default, the version before the live one.")
 
 
 class DecideRequest(Schema):
-    input = fields.Dict(required=True, metadata=_about("The value of each input that is known."))
+    input = fields.Dict(required=True, metadata=about("The value of each input that is known."))
 
 
 class ScoreRequest(Schema):
@@ -116,11 +161,34 @@ class Step(Schema):
     input = fields.String(required=True)
     value = fields.Raw(required=True, allow_none=True)
     condition = fields.String(required=True)
-    default = fields.Boolean(metadata=_about("Present if the input's DEFAULT stood in."))
+    default = fields.Boolean(metadata=about("Present if the input's DEFAULT stood in."))
+
+
+class PassedRule(Schema):
+    rule = fields.String(required=True)
+    condition = fields.String(required=True, metadata=about("The one that stopped it."))
+    values = fields.Dict(required=True)
+
+
+class InputChange(Schema):
+    input = fields.String(required=True)
+    before = fields.Raw(data_key="from", required=True, allow_none=True)
+    to = fields.Raw(required=True, allow_none=True)
+    condition = fields.String(required=True, metadata=about("Values that would do as well."))
+
+
+class WhatIf(Schema):
+    goal = fields.String(required=True, metadata=about("A class or, for a number, higher, lower or any."))
+    decision = outcome()
+    rule = fields.String(required=True, allow_none=True)
+    changes = fields.List(fields.Nested(InputChange), required=True)
+    case = fields.Dict(required=True, allow_none=True, metadata=about("Null if no change was found."))
+    explanation = fields.String(required=True)
+    proved = fields.Boolean(required=True)
 
 
 class Decision(Schema):
-    decision = fields.Raw(required=True, allow_none=True, metadata={"type": ["string", "number"]})
+    decision = outcome()
     status = fields.String(required=True, validate=validate.OneOf(STATUSES))
     rule = fields.String(required=True, allow_none=True)
     ruleset = fields.String(required=True)
@@ -134,7 +202,10 @@ class Decision(Schema):
     needs = fields.List(fields.String(), required=True)
     warnings = fields.List(fields.String(), required=True)
     errors = fields.List(fields.Nested(Error))
-    id = fields.String(metadata=_about("Its id in the log, if the log is on."))
+    passed = fields.List(fields.Nested(PassedRule), metadata=about("With `explain=full`."))
+    what_if = fields.List(fields.Nested(WhatIf), metadata=about("With `explain=full`."))
+    probability = fields.Float(allow_none=True, metadata=about("With `probability`, from `score`."))
+    id = fields.String(metadata=about("Its id in the log, if the log is on."))
 
 
 class Decisions(Schema):
@@ -149,7 +220,7 @@ class RuleSet(Schema):
     version = fields.String(required=True, allow_none=True)
     rules = fields.Integer(required=True, allow_none=True)
     since = fields.DateTime(required=True, allow_none=True)
-    state = fields.Enum(State, by_value=True, required=True, metadata=_about("How its file stands to `version`."))
+    state = fields.Enum(State, by_value=True, required=True, metadata=about("How its file stands to `version`."))
     errors = fields.List(fields.Nested(Error), required=True)
 
 
@@ -160,9 +231,9 @@ class RuleSets(Schema):
 class Revision(Schema):
     ruleset = fields.String(required=True)
     revision = fields.Integer(required=True)
-    version = fields.String(required=True, allow_none=True, metadata=_about("Null for a deletion."))
+    version = fields.String(required=True, allow_none=True, metadata=about("Null for a deletion."))
     time = fields.DateTime(required=True)
-    source = fields.String(required=True, metadata=_about("file, put, rollback, delete or recovery."))
+    source = fields.String(required=True, metadata=about("file, put, rollback, delete or recovery."))
     message = fields.String(required=True, allow_none=True)
 
 
@@ -184,11 +255,11 @@ class LogEntry(Schema):
     rule = fields.String(required=True, allow_none=True)
     decision = fields.Raw(required=True, allow_none=True)
     input = fields.Dict(required=True)
-    masked = fields.List(fields.String(), required=True, metadata=_about("The inputs left out of `input`."))
+    masked = fields.List(fields.String(), required=True, metadata=about("The inputs left out of `input`."))
 
 
 class LogPage(Schema):
-    logging = fields.Boolean(required=True, metadata=_about("Whether new decisions are being logged."))
+    logging = fields.Boolean(required=True, metadata=about("Whether new decisions are being logged."))
     decisions = fields.List(fields.Nested(LogEntry), required=True)
     next = fields.String(required=True, allow_none=True)
 
@@ -197,15 +268,15 @@ class Firing(Schema):
     rule = fields.String(required=True)
     fired = fields.Integer(required=True)
     live_share = fields.Float(required=True, allow_none=True)
-    training_share = fields.Float(required=True, allow_none=True, metadata=_about("Null for a policy."))
+    training_share = fields.Float(required=True, allow_none=True, metadata=about("Null for a policy."))
 
 
 class Drift(Schema):
     logging = fields.Boolean(required=True)
     ruleset = fields.String(required=True)
     version = fields.String(required=True)
-    decisions = fields.Integer(required=True, metadata=_about("Valid cases in the log."))
-    without_rule = fields.Integer(required=True, metadata=_about("Those that no single rule decided."))
+    decisions = fields.Integer(required=True, metadata=about("Valid cases in the log."))
+    without_rule = fields.Integer(required=True, metadata=about("Those that no single rule decided."))
     rules = fields.List(fields.Nested(Firing), required=True)
 
 
@@ -215,7 +286,7 @@ class Health(Schema):
 
 class Readiness(RuleSets):
     status = fields.String(required=True, validate=validate.OneOf(["ready", "degraded"]))
-    errors = fields.List(fields.Nested(Error), required=True, metadata=_about("What else is wrong."))
+    errors = fields.List(fields.Nested(Error), required=True, metadata=about("What else is wrong."))
 
 
 class Problem(Schema):

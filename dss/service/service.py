@@ -13,6 +13,7 @@ from dss.service.editor import Editor
 from dss.service.folder import Folder
 from dss.service.home import Home
 from dss.service.metrics import Metrics
+from dss.service.offload import Offload
 from dss.service.recorder import Recorder
 from dss.service.roster import Roster
 from dss.service.settings import Settings
@@ -36,6 +37,7 @@ class Service:
         self.catalog = Catalog(folder, self.home, self.roster)
         self.editor = Editor(self.catalog, self.home, self.roster)
         self.metrics = Metrics(self.roster)
+        self.offload = Offload()
         self.log = DecisionLog(self.home.database)
         self.recorder = Recorder(self.log, settings.mask) if settings.log else None
         self._stop = threading.Event()
@@ -87,6 +89,7 @@ class Service:
             self.recorder.stop()
         for thread in self._threads:
             thread.join(10)
+        self.offload.retire(0)
         self.roster.leave()
         self.home.database.close()
 
@@ -96,6 +99,7 @@ class Service:
 
     def _watch(self) -> bool:
         try:
+            self.offload.retire()
             self.catalog.sync()
         except DssError:
             return False

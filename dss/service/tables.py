@@ -10,24 +10,28 @@ import pyarrow as pa
 from dss.api import Rules
 from dss.data.arrays import strings
 from dss.data.dataset import Column
+from dss.data.options import ReadOptions
 from dss.data.writing import write_header, write_rows
 from dss.rules.values import Kind, format_ordered, from_number
-from dss.scoring import RESULTS, Scorer, Summary, score_csv, scoring
+from dss.scoring import Scorer, Summary, score_csv, scoring
+from dss.service.limits import MAX_CSV_ROWS
+from dss.service.schemas import read_options
 
 # Stores the answers to these cases, and gives each answer its `id`.
 Record = Callable[[Sequence[Mapping[str, Any]], Sequence[dict[str, Any]]], None]
 
 
-def score_body(rules: Rules, body: bytes, max_rows: int, record: Record | None) -> tuple[bytes, Summary]:
+def score_body(rules: Rules, body: bytes, query: Mapping[str, Any], record: Record | None) -> tuple[bytes, Summary]:
     """With `record`, a last column holds each decision's id."""
-    out = io.BytesIO()
+    out, reading = io.BytesIO(), ReadOptions(**read_options(query))
+    options: dict[str, Any] = {"max_rows": MAX_CSV_ROWS, "probability": query.get("probability")}
     if record is None:
-        summary = score_csv(rules.engine, body, out, max_rows=max_rows)
+        summary = score_csv(rules.engine, body, out, reading, **options)
         return out.getvalue(), summary
-    with scoring(rules.engine, body, max_rows=max_rows) as scorer:
+    with scoring(rules.engine, body, reading, **options) as scorer:
         # Nothing is logged until the whole table has been read, since a refused table gets no decisions.
         batches = [(batch, _cases(rules, scorer, batch)) for batch in scorer]
-    answers = [_answers(rules, batch) for batch, _ in batches]
+    answers = [_answers(rules, scorer, batch) for batch, _ in batches]
     record([case for _, cases in batches for case in cases], [answer for part in answers for answer in part])
     id_column = "decision_id"
     while id_column in scorer.names:
@@ -38,14 +42,14 @@ def score_body(rules: Rules, body: bytes, max_rows: int, record: Record | None) 
     return out.getvalue(), scorer.summary
 
 
-def _answers(rules: Rules, batch: pa.Table) -> list[dict[str, Any]]:
-    results = batch.select(range(batch.num_columns - len(RESULTS), batch.num_columns)).rename_columns(RESULTS)
+def _answers(rules: Rules, scorer: Scorer, batch: pa.Table) -> list[dict[str, Any]]:
+    results = batch.select(range(batch.num_columns)[-len(scorer.results) :]).rename_columns(scorer.results)
     return [{"ruleset": rules.name, "version": rules.version, **row} for row in results.to_pylist()]
 
 
 def _cases(rules: Rules, scorer: Scorer, batch: pa.Table) -> list[dict[str, Any]]:
     """The values that the engine was given: a cell such as `1.200,50` would not decide the same way again."""
-    named = [(rules.engine.match_input(name), i) for i, name in enumerate(scorer.names[: -len(RESULTS)])]
+    named = [(rules.engine.match_input(name), i) for i, name in enumerate(scorer.names[: -len(scorer.results)])]
     columns = {name: batch.column(i).to_pylist() for name, i in named if name is not None}
     columns |= {name: _values(column) for name, column in scorer.read_inputs(batch.columns).items()}
     return [{name: values[row] for name, values in columns.items()} for row in range(batch.num_rows)]

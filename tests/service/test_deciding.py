@@ -165,3 +165,26 @@ def test_skipped_rows_are_told_of_however_many_notices_there_are(start):
     header = start().post(SCORE, "\n".join(rows)).headers["dss-notices"]
     first, *_, last = json.loads(header)
     assert (first.startswith("skipped 1 row"), last.endswith("more"), len(header) < 4000) == (True, True, True)
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_batch_can_ask_for_the_probability_of_a_class(start, folder, examples, log):
+    dss.learn(examples / "play-tennis.txt").save(folder / "tennis.rules")
+    service, score = start(log=log), "/v1/rulesets/tennis/score?probability="
+    cases = [{"Outlook": "Sunny", "Humidity": None, "Wind": "Weak"}, {"Outlook": "Overcast", "Humidity": "High"}]
+    table = "Outlook,Humidity,Wind\nSunny,,Weak\nOvercast,High,\n"
+    from_json = [each["probability"] for each in service.post(f"{score}no", {"inputs": cases}).json["decisions"]]
+    from_csv = [
+        float(row["probability"]) for row in csv.DictReader(io.StringIO(service.post(f"{score}no", table).text))
+    ]
+    assert from_json == from_csv == [0.6, 0]
+    for body in (table, {"inputs": cases}):
+        assert problem(service.post(f"{score}maybe", body)) == (422, "unknown-class")
+
+
+def test_a_doubt_about_a_table_can_be_settled(start, folder):
+    text = 'RULESET "t" INPUT day: DATE DECIDE d: {"a", "b"} IF day < 2024-03-01 THEN d = a ELSE d = b END'
+    (folder / "t.rules").write_text(text)
+    service, table = start(), "id,day\n1,02/05/2024\n"
+    assert "--date-format" in service.post("/v1/rulesets/t/score", table).json["hint"]
+    assert ",b,decided" in service.post("/v1/rulesets/t/score?date_format=%25d/%25m/%25Y", table).text

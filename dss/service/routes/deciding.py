@@ -12,9 +12,10 @@ from dss.service import schemas
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
 from dss.service.generated import schemas_for
-from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_CSV_ROWS, MAX_JSON_ROWS, MAX_NOTICE_BYTES
+from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_JSON_ROWS, MAX_NOTICE_BYTES
 from dss.service.operation import Call, Routes
 from dss.service.replies import JSON, NOTICES_HEADER, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
+from dss.text import NameIndex
 
 routes = Routes()
 
@@ -36,7 +37,7 @@ def decide(call: Call, name: str) -> Reply:
         hint = 'Send {"input": {"NAME": VALUE, ...}}.'
         schemas.load(schemas_for(rules, ignore_extra).decide(), document, "bad-body", hint)
     case = document["input"]
-    answer = rules.engine.decide(case, ignore_extra=ignore_extra).to_dict()
+    answer = rules.decide(case, full="explain" in call.query, ignore_extra=ignore_extra).to_dict()
     if call.service.recorder:
         _record(call, rules, [case], [answer])
     call.service.metrics.count_decisions(name, answer["status"])
@@ -50,7 +51,7 @@ def decide(call: Call, name: str) -> Reply:
     "POST",
     "/v1/rulesets/{name}/score",
     Access.DECIDE,
-    query=schemas.DecideQuery,
+    query=schemas.ScoreQuery,
     body={JSON: schemas.ScoreRequest, "text/csv": None},
     replies={JSON: schemas.Decisions, "text/csv": None},
 )
@@ -76,9 +77,20 @@ def _score_json(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[s
         schemas.load(schemas.ScoreRequest(), document, "bad-body", 'Send {"inputs": [{"NAME": VALUE, ...}, ...]}.')
     ignore_extra = "extra" in call.query
     answers = [rules.engine.decide(case, ignore_extra=ignore_extra).to_dict() for case in document["inputs"]]
+    if "probability" in call.query:
+        _add_probability(rules, call.query["probability"], answers)
     _record(call, rules, document["inputs"], answers)
     reply = json_reply({"ruleset": rules.name, "version": rules.version, "decisions": answers})
     return reply, Counter(answer["status"] for answer in answers)
+
+
+def _add_probability(rules: Rules, name: str, answers: list[dict[str, Any]]) -> None:
+    labels = rules.ruleset.target.labels
+    if (label := NameIndex(labels).find(name)) is None:
+        hint = f"Its classes are: {', '.join(labels[:20]) or 'none'}."
+        raise Refusal(422, "unknown-class", f"the rule set has no class {name[:200]!r}", hint)
+    for answer in answers:
+        answer["probability"] = answer["probabilities"].get(label, 0.0) if answer["probabilities"] else None
 
 
 def _score_csv(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[str]]:
@@ -88,7 +100,7 @@ def _score_csv(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[st
         _record(call, rules, cases, answers)
 
     try:
-        scored, summary = score_body(rules, body, MAX_CSV_ROWS, record if call.service.recorder else None)
+        scored, summary = score_body(rules, body, call.query, record if call.service.recorder else None)
     except DataError as error:
         status = 413 if error.problems[0].code == "too-many-rows" else 422
         raise Refusal.of(status, error, line_break_hint(call.request, body)) from None

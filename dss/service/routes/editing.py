@@ -6,7 +6,7 @@ from flask import Request
 
 from dss.errors import DssError
 from dss.rules.limits import MAX_BYTES
-from dss.rules.source import decode_source
+from dss.rules.source import decode_source, version_of
 from dss.service import schemas
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
@@ -29,8 +29,8 @@ _IF_MATCH = {"If-Match": "The version that the change is based on, as the ETag g
 @routes.add("GET", _SOURCE, Access.READ, query=schemas.VersionQuery, replies=_TEXT)
 def get_source(call: Call, name: str) -> Reply:
     """The text of a rule set. Its ETag is the version."""
-    rules = call.rules(name)
-    return text_reply(rules.text, "text/plain", {"ETag": f'"{rules.version}"'})
+    text = call.text(name, call.query.get("version"))
+    return text_reply(text, "text/plain", {"ETag": f'"{version_of(text)}"'})
 
 
 @routes.add(

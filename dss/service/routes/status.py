@@ -10,11 +10,9 @@ from dss.service.access import Access
 from dss.service.catalog import Snapshot
 from dss.service.operation import Call, Routes
 from dss.service.reconcile import Standing
-from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
+from dss.service.replies import JSON, PAGE_POLICY, Refusal, Reply, json_reply, text_reply
 
 routes = Routes()
-
-_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
 @routes.add("GET", "/v1/rulesets", Access.DECIDE, replies={JSON: schemas.RuleSets})
@@ -69,7 +67,7 @@ def openapi(call: Call) -> Reply:
 def docs(call: Call) -> Reply:
     """This API as a page. It names the rule sets only to those who may use them."""
     page = render_template("docs.html", api=_document(call))
-    return text_reply(page, "text/html", {"Content-Security-Policy": _PAGE_POLICY})
+    return text_reply(page, "text/html", {"Content-Security-Policy": PAGE_POLICY})
 
 
 @routes.add("GET", "/", Access.PUBLIC, replies={"text/html": None})

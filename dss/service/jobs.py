@@ -1,0 +1,194 @@
+"""What `Offload` runs: a check, a comparison, a tree, a recount or learning. None of them changes what is live."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from logging.handlers import BufferingHandler
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+
+from dss.api import Rules, parse
+from dss.drawing.outline import Outline
+from dss.engine.testing import failed_tests
+from dss.errors import DataError, RuleFileError
+from dss.rules.source import decode_source
+from dss.service.folder import SUFFIX
+from dss.service.replies import PAGE_POLICY, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
+from dss.service.schemas import pairs, read_options
+from dss.service.uploads import Part, form_parts
+from dss.service.vetting import prepare
+from dss.store.database import Database
+from dss.store.decisions import DecisionLog, Selection
+
+if TYPE_CHECKING:
+    from dss.analysis.diff import Logged
+    from dss.data.source import Upload
+
+DRAWING_TYPES = {"txt": "text/plain", "svg": "image/svg+xml", "dot": "text/vnd.graphviz"}
+
+
+@dataclass
+class Task:
+    """A request, as the other process gets it. A body that is no form, and so has no `boundary`, is `takes[0]`."""
+
+    name: str
+    query: Mapping[str, Any]
+    takes: tuple[str, ...]
+    body: bytes = field(repr=False)
+    boundary: str | None
+    hint: str
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        if self.boundary is not None:
+            return form_parts(self.body, self.boundary, self.takes)
+        return {self.takes[0]: Part(self.takes[0], self.body)} if self.body else {}
+
+    def text(self, stored: str | None) -> str:
+        """The unsaved text if there is one, and otherwise `stored`."""
+        if "text" in self.parts:
+            return decode_source(self.parts["text"].content, f"{self.name}{SUFFIX}")
+        if stored is None:
+            raise Refusal(422, "bad-body", "there are no rules to work on", "Send a text, or name a version.")
+        return stored
+
+    def rules(self, text: str) -> Rules:
+        return _parsed(self.name, text)
+
+    def data(self, needed: bool = False) -> "Upload | None":
+        if "data" in self.parts:
+            from dss.data.source import Upload
+
+            return Upload(self.parts["data"].filename, self.parts["data"].content)
+        if needed:
+            raise Refusal(422, "bad-body", "there is no table", "Send it as the body, or as the part `data`.")
+        return None
+
+
+def perform(job: Callable[..., Reply], task: Task, *stored: Any) -> Reply:
+    try:
+        return job(task, *stored)
+    except (RuleFileError, DataError) as error:
+        raise Refusal.of(422, error, task.hint) from None
+
+
+def check(task: Task, stored: str | None) -> Reply:
+    from dss.analysis.findings import Finding, Report
+
+    try:
+        # As strict as a PUT, which takes no sketch.
+        rules = prepare(task.name, task.text(stored))
+    except RuleFileError as error:
+        findings = [Finding.of(problem) for problem in error.problems]
+        version, report = None, Report(findings, notices=[task.hint] if task.hint else [])
+    else:
+        version, report = rules.version, rules.check(task.data(), **read_options(task.query))
+    return json_reply({"ruleset": task.name, "version": version, **report.to_dict()})
+
+
+def diff(task: Task, old_text: str, new_text: str | None, log: sa.URL | None) -> Reply:
+    from dss.analysis.diff import diff
+    from dss.data.options import ReadOptions
+
+    if "new" in task.query and "text" in task.parts:
+        raise Refusal(422, "bad-body", "both a text and `new` are given", "Send only one of them.")
+    old, new = task.rules(old_text), task.rules(task.text(new_text))
+    logged = _logged(log, new, task.query["logged"]) if log else None
+    found = diff(old.engine, new.engine, task.data(), ReadOptions(**read_options(task.query)), logged)
+    return json_reply({"ruleset": task.name, "old": old.version, "new": new.version, **found.to_dict()})
+
+
+def tree(task: Task, stored: str | None) -> Reply:
+    from dss.drawing.formats import DRAWINGS
+
+    rules, form = task.rules(task.text(stored)), task.query["format"]
+    if form == "json":
+        return json_reply({"ruleset": task.name, "version": rules.version, "nodes": _nodes(rules.tree())})
+    headers = {VERSION_HEADER: rules.version, "Content-Security-Policy": PAGE_POLICY}
+    return text_reply(DRAWINGS[f".{form}"](rules.tree()), DRAWING_TYPES[form], headers)
+
+
+def recount(task: Task, stored: str) -> Reply:
+    old = task.rules(stored)
+    new, report = old.recount(task.data(needed=True), task.query.get("adopt", ()), **read_options(task.query))
+    return _proposal(task, old, new, report.to_dict())
+
+
+def learn(task: Task, stored: str | None) -> Reply:
+    from dss.data.options import ReadOptions
+    from dss.learner import Learner
+    from dss.learning import learn_from
+    from dss.plugin.registry import installed
+
+    query, data = task.query, task.data(needed=True)
+    options: dict[str, Any] = pairs(query.get("set", ()))
+    offer = installed().algorithms.get(query["algorithm"])
+    if options and offer and offer.package != "dss-rules":
+        detail = "another package's algorithm takes no options over HTTP, since one might name a file on the server"
+        raise Refusal(422, "bad-option", detail, "Leave out `set`, or use `dss learn`.")
+    options |= {key: query[key] for key in ("prune", "max_rules") if key in query}
+    learner = Learner.named(query["algorithm"], options | {"cost": pairs(query.get("cost", ()), last=True)})
+    old = None if stored is None else task.rules(stored)
+    with _notices() as notices:
+        learned = learn_from(data, ReadOptions(**read_options(query)), learner, old)
+    new = learned.rules
+    report = {
+        "algorithm": query["algorithm"],
+        "target": new.ruleset.target.name,
+        "rows": learned.rows,
+        "rules": len(new.ruleset.rules),
+        "conditions": new.ruleset.condition_count(),
+        "notices": notices,
+        "diff": old and old.diff(new).to_dict(),
+    }
+    return _proposal(task, old, new, report)
+
+
+def _proposal(task: Task, old: Rules | None, new: Rules, report: dict[str, Any]) -> Reply:
+    failures = [problem.to_dict() for problem in failed_tests(new.engine)]
+    versions = {"base": old and old.version, "version": new.version}
+    return json_reply({"ruleset": task.name, **versions, "text": new.text, "failed_tests": failures, "report": report})
+
+
+@lru_cache(2)
+def _parsed(name: str, text: str) -> Rules:
+    """An editor compares each of its edits with the same live text."""
+    return parse(text, name=name, source=f"{name}{SUFFIX}")
+
+
+def _logged(url: sa.URL, rules: Rules, count: int) -> "Iterator[Logged]":
+    with closing(Database(url)) as database:
+        entries = DecisionLog(database).read(rules.name, Selection(), count)
+    for entry in entries:
+        # What made a case invalid, such as a misspelt key or NaN, is not always in its entry.
+        if entry["status"] != "invalid":
+            hidden = any(rules.engine.match_input(name) in rules.engine.tested for name in entry["masked"])
+            yield entry["id"], None if hidden else entry["input"], entry["decision"]
+
+
+def _nodes(root: Outline) -> list[dict[str, Any]]:
+    """A flat list, since a tree can be deeper than a JSON parser will go."""
+    nodes = root.by_level()
+    places = {node: place for place, node in enumerate(nodes)}
+    shown = ("title", "condition", "branch", "remark", "weights")
+    return [
+        {key: getattr(node, key) for key in shown} | {"children": [places[child] for child in node.children]}
+        for node in nodes
+    ]
+
+
+@contextmanager
+def _notices() -> Iterator[list[str]]:
+    """Once the block ends, the list holds the warnings that it logged."""
+    logger, handler = logging.getLogger("dss"), BufferingHandler(sys.maxsize)
+    notices: list[str] = []
+    logger.addHandler(handler)
+    try:
+        yield notices
+    finally:
+        logger.removeHandler(handler)
+    notices += dict.fromkeys(record.getMessage() for record in handler.buffer)
