@@ -1,0 +1,108 @@
+"""The table as the search sees it: a small code for each cell, and what each outcome would earn on each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dss.plugin.algorithms import Column, Dataset
+from dss_plugins.algorithms.compact.tune import P
+
+Array = NDArray[Any]
+
+# The code of a gap, and of the labels that are too rare to name. The ranges of an ordered input also start at FIRST.
+GAP, RARE, FIRST = 0, 1, 2
+MOST_KEYS = 250
+MOST_REWARDS = 20_000_000
+# Up to this many cells, plain Python ends sooner than Numba would load.
+TINY = 3_000
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Code `FIRST + i` stands for the label with index `keys[i]`, or the values above `keys[i - 1]` up to `keys[i]`."""
+
+    column: Column
+    keys: Array
+    # Whether each value of an ordered input has a code of its own.
+    complete: bool = False
+
+    @classmethod
+    def of(cls, column: Column, rows: Array, ranges: int) -> "Coding":
+        values = column.values[rows]
+        if column.kind.ordered:
+            values = np.sort(values[~np.isnan(values)])
+            distinct = np.unique(values)
+            if len(distinct) <= ranges:
+                return cls(column, distinct, complete=True)
+            # Even steps through the rows, and through the distinct values in case a few of them fill most rows.
+            steps = np.linspace(0, 1, ranges // 2)
+            by_rows = values[((steps[1:] - 1 / ranges) * (len(values) - 1)).astype(int)]
+            return cls(column, np.union1d(by_rows, distinct[(steps * (len(distinct) - 1)).astype(int)]))
+        counts = np.bincount(values[values >= 0])
+        commonest = np.argsort(-counts, kind="stable")[:MOST_KEYS]
+        return cls(column, np.sort(commonest[counts[commonest] >= (1 if np.count_nonzero(counts) <= 32 else 5)]))
+
+    def codes(self, rows: Array) -> Array:
+        values = self.column.values[rows]
+        if self.column.kind.ordered:
+            return np.where(np.isnan(values), GAP, FIRST + np.searchsorted(self.keys[:-1], values)).astype(np.uint8)
+        codes: Array = self.label_codes()[values]
+        return codes
+
+    def label_codes(self) -> Array:
+        """The code of each label, and last that of a gap."""
+        codes = np.full(len(self.column.labels) + 1, RARE, np.uint8)
+        codes[self.keys], codes[-1] = FIRST + np.arange(len(self.keys)), GAP
+        return codes
+
+
+@dataclass(frozen=True)
+class Cases:
+    """`codes` is inputs by rows, and `rewards` is classes by rows and sums to the count of real rows.
+
+    The real rows come first, and are the table's `rows`. Between them they stand for `weight` cases.
+    """
+
+    codings: tuple[Coding, ...]
+    rows: Array
+    weight: float
+    codes: Array
+    rewards: Array
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Cases":
+        rows, weights = _sample(data, min(P["rows"], MOST_REWARDS // len(data.target.labels)))
+        ranges = min(max(len(rows) // 200, P["bins"]), MOST_KEYS)
+        codings = tuple(Coding.of(column, rows, ranges) for column in data.inputs)
+        codes = np.array([coding.codes(rows) for coding in codings], np.uint8).reshape(len(codings), len(rows))
+        rewards = np.zeros((len(data.target.labels), len(rows)))
+        rewards[data.target.values[rows], np.arange(len(rows))] = weights / weights.mean()
+        return cls(codings, rows, float(data.weights[rows].sum()), codes, rewards)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """How many codes each input has."""
+        return np.array([FIRST + len(coding.keys) for coding in self.codings], np.intp)
+
+    @cached_property
+    def ordered(self) -> Array:
+        return np.array([coding.column.kind.ordered for coding in self.codings], bool)
+
+    @property
+    def tiny(self) -> bool:
+        return len(self.rows) * len(self.codings) <= TINY
+
+
+def _sample(data: Dataset, most_rows: int) -> tuple[Array, Array]:
+    """Rows and their weights. Each has a chance by its part in its class, so that rare classes and heavy rows stay."""
+    weights, classes = data.weights, data.target.values
+    rows = np.flatnonzero(weights > 0)
+    if len(rows) <= most_rows:
+        return rows, weights[rows]
+    totals = np.sqrt(np.bincount(classes, weights))
+    chances = np.minimum(1, most_rows * weights[rows] / totals[classes[rows]] / totals.sum())
+    drawn = np.random.RandomState(0).random_sample(len(rows)) < chances
+    return rows[drawn], weights[rows[drawn]] / chances[drawn]
