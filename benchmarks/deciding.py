@@ -38,8 +38,12 @@ def run(rows):
     yield Result(f"one explained decision, {size} rules", "µs", ours, {"ZEN with trace": _zen(ruleset, cases)})
 
     own = {f"dss, a complete case and {size} rules": ours}
-    many = _microseconds(_explainer(_random_tree(ruleset, training, MANY_RULES)), cases)
+    large = _random_tree(ruleset, training, MANY_RULES)
+    many = _microseconds(_explainer(large), cases)
     yield Result(f"one explained decision, {MANY_RULES:,} rules", "µs", many, own)
+
+    learned = ruleset if rows <= TRAINING_ROWS else dss.learn(agrawal.table(rows), algorithm="c45").ruleset
+    yield from (_what_if(each, cases) for each in (learned, large))
 
     gappy = agrawal.table(count, seed=2, missing=GAPS).drop_columns("group").to_pylist()
     gappy = [case for case in gappy if None in case.values()]
@@ -49,6 +53,15 @@ def run(rows):
 
     for missing, job in ((0.0, f"scoring {rows:,} rows"), (GAPS, f"scoring {rows:,} rows, a fifth of cells missing")):
         yield _scoring(job, ruleset, training, agrawal.table(rows, seed=2, missing=missing))
+
+
+def _what_if(ruleset, cases):
+    """The peer is the allowance: a hundred plain decisions."""
+    rules = dss.Rules("", ruleset, "agrawal")
+    rules.engine.prepare()
+    ours = _microseconds(lambda case: rules.decide(case, full=True).what_if, cases)
+    allowance = 100 * _microseconds(_explainer(ruleset), cases)
+    return Result(f"one what-if, {len(ruleset.rules):,} rules", "µs", ours, {"dss, 100 plain decisions": allowance})
 
 
 def _explainer(ruleset):

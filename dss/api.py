@@ -83,7 +83,9 @@ class Rules:
         from dss.analysis.recount_file import recount
 
         names = [adopt] if isinstance(adopt, str) else adopt
-        text, report = recount(self.engine, self.text, data, names, ReadOptions(**read_options))
+        # Rules straight from the learner were never parsed, and so do not know their places in the text.
+        placed = self if self.ruleset.target.span else parse(self.text, source=self.ruleset.source)
+        text, report = recount(placed.engine, self.text, data, names, ReadOptions(**read_options))
         return self if text == self.text else parse(text, name=self.name, source=self.ruleset.source), report
 
     def tree(self) -> "Outline":

@@ -18,7 +18,7 @@ from dss.data.reading import ReadOptions, read_dataset
 from dss.engine.testing import failed_tests
 from dss.files import StrPath
 from dss.learner import Learner, class_costs
-from dss.provenance import as_learned, is_provenance, with_checksum
+from dss.provenance import as_learned, is_provenance, learned_by, with_checksum
 from dss.rules.model import RuleSet
 from dss.rules.printer import format_ruleset
 from dss.text import counted
@@ -59,7 +59,7 @@ def learn_from(source: Any, reading: ReadOptions, learner: Learner, old: Rules |
     data, loaded = table.dataset, time.perf_counter()
     if old:
         check_units(old.ruleset, table.habits)
-        data = conformed(data, old.ruleset)
+        data = conformed(data, old.ruleset, [*reading.use, *reading.types])
         learner = replace(learner, costs=_costs_as(old.ruleset, data, learner))
     ruleset, tree = learner.fit(data)
     fitted = time.perf_counter()
@@ -95,6 +95,9 @@ def _costs_as(old: RuleSet, data: Dataset, learner: Learner) -> dict[str, float]
 
 def _relearned(old: Rules, new: RuleSet, header: tuple[str, ...]) -> Rules:
     before = old.ruleset
+    was = learned_by(before.comments)
+    if was not in (None, learned_by(header)):
+        log.warning("the old rules were learned by %s; an algorithm and its options are not carried over", was)
     outdated = Habits.of(before).comments()
     own = [i for i, line in enumerate(before.comments) if not is_provenance(line) and line not in outdated]
     gaps = tuple(len(header) + place for place, i in enumerate(own) if i in before.header.gaps)

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from dss.errors import DssError, Problem, RuleFileError
@@ -13,6 +14,7 @@ from dss.rules.source import decode_source, read_source
 
 _LINE = "# Checksum as learned: {}\n"
 _FOUND = re.compile("^" + _LINE.format("([0-9a-f]{12})"), re.MULTILINE)
+_ORIGIN = re.compile("Learned by (.*) from [0-9,]+ rows?, hash [0-9a-f]{12}")
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -24,7 +26,11 @@ def with_checksum(text: str) -> str:
 
 def is_provenance(comment: str) -> bool:
     """Whether a comment of the header tells how the rules were learned, and so goes when they are learned again."""
-    return bool(_FOUND.match(f"# {comment}\n") or re.fullmatch("Learned by .* rows?, hash [0-9a-f]{12}", comment))
+    return bool(_FOUND.match(f"# {comment}\n") or _ORIGIN.fullmatch(comment))
+
+
+def learned_by(comments: Iterable[str]) -> str | None:
+    return next((found[1] for found in map(_ORIGIN.fullmatch, comments) if found), None)
 
 
 def as_learned(text: str) -> bool:

@@ -24,37 +24,39 @@ log = logging.getLogger("dss")
 _TYPE_NAMES = {kind: name for name, kind in TYPES.items()} | {Kind.INTEGER: "number"}
 
 
-def conformed(data: Dataset, old: RuleSet) -> Dataset:
+def conformed(data: Dataset, old: RuleSet, wanted: Iterable[str]) -> Dataset:
     """`data` with names and labels spelt as `old` has them. Raises DataError for each type that conflicts.
 
     An input gets the old labels that the table lacks too, so that the new rules leave no gap for them.
+    A column that was left out before stays out unless it is `wanted`: it may give the answer away.
     """
     if NameIndex([old.target.name]).find(data.target.name) is None:
         message = f"these rules decide {quoted(old.target.name)}, and not {quoted(data.target.name)}"
         hint = "Leave out --target or, for another target, learn into a new file without --keep."
         raise DataError(Problem("changed-target", message, hint, old.source, old.target.line))
     declared, index = {each.name: each for each in old.inputs}, NameIndex(each.name for each in old.inputs)
-    names = _respelt(data.names, [index.find(name) for name in data.names])
-    inputs = [replace(column, name=names[column.name]) for column in data.inputs]
-    target, idle = replace(data.target, name=old.target.name), _left_out(old)
-    pairs = [
-        (column, declared[column.name]) for column in inputs if column.name in declared and column.name not in idle
-    ]
-    if problems := [p for pair in (*pairs, (target, old.target)) if (p := _conflict(*pair, old.source))]:
-        raise DataError(*problems)
+    names, idle = _respelt(data.names, map(index.find, data.names)), _left_out(old)
+    unwanted = idle.difference(map(index.find, wanted))
+    inputs = [replace(each, name=names[each.name]) for each in data.inputs if names[each.name] not in unwanted]
+    target = replace(data.target, name=old.target.name)
+    pairs = [(each, declared[each.name]) for each in inputs if each.name in declared and each.name not in idle]
+    conflicts = [*(_conflict(*pair, old.source) for pair in pairs), _conflict(target, old.target, old.source)]
+    if any(conflicts):
+        raise DataError(*filter(None, conflicts))
     for column, before in pairs:
         _report_invalid(column, before)
-    if added := [quoted(column.name) for column in inputs if column.name not in declared or column.name in idle]:
-        log.warning("learning from %s too, unlike the old rules; --ignore leaves a column out", listed(added, most=6))
-    if gone := [quoted(name) for name in declared if name not in names.values()]:
-        log.warning("kept %s, though the table has no such column", listed(gone, most=6))
+    used = [names[column.name] for column in data.inputs]
+    _report("left out %s, as before; --use brings a column back", [name for name in used if name in unwanted])
+    _report("learning from %s too, which is new; --ignore leaves it out", [n for n in used if n not in declared])
+    _report("kept %s, though the table has no such column", [name for name in declared if name not in names.values()])
     labels = {name: each.labels for name, each in declared.items()}
+    unlabelled = (replace(column, name=names[column.name]) for column in data.unlabelled)
     return replace(
         data,
         names=tuple(names.values()),
         inputs=tuple(_relabelled(column, labels.get(column.name, ()), complete=True) for column in inputs),
         target=_relabelled(target, old.target.labels, complete=False),
-        unlabelled=tuple(replace(column, name=names[column.name]) for column in data.unlabelled),
+        unlabelled=tuple(column for column in unlabelled if column.name not in unwanted),
     )
 
 
@@ -97,7 +99,7 @@ def _left_out(old: RuleSet) -> set[str]:
     return {each.name for each in old.inputs if each.kind is Kind.TEXT and each.default is None} - used
 
 
-def _respelt(texts: Iterable[str], matches: list[str | None]) -> dict[str, str]:
+def _respelt(texts: Iterable[str], matches: Iterable[str | None]) -> dict[str, str]:
     """Each text's match, unless another text has that spelling or has taken it."""
     spellings = {text: text for text in texts}
     taken = set(spellings)
@@ -111,7 +113,7 @@ def _respelt(texts: Iterable[str], matches: list[str | None]) -> dict[str, str]:
 def _relabelled(column: Column, old: tuple[str, ...], *, complete: bool) -> Column:
     if column.kind is not Kind.LABELS or not old:
         return column
-    labels = [*_respelt(column.labels, [*map(Declared(old).spelling, column.labels)]).values()]
+    labels = [*_respelt(column.labels, map(Declared(old).spelling, column.labels)).values()]
     return replace(column, labels=tuple(dict.fromkeys([*labels, *old] if complete else labels)))
 
 
@@ -128,6 +130,11 @@ def _conflict(column: Column, declared: Input | Target, source: str | None) -> P
     option = shlex.quote(f"{column.name}={_TYPE_NAMES[declared.kind].replace('text', 'label')}")
     hint = f"Read the column with --type {option}, or change the declaration."
     return Problem("type-conflict", message, hint, source, declared.line)
+
+
+def _report(message: str, names: list[str]) -> None:
+    if names:
+        log.warning(message, listed([*map(quoted, names)], most=6))
 
 
 def _report_invalid(column: Column, declared: Input) -> None:

@@ -18,6 +18,10 @@ from dss.rules.evidence import class_evidence, spread_evidence
 from dss.rules.model import Evidence, Rule, RuleSet, Spread
 from dss.rules.tag import evidence_tag
 
+# The share that a rule takes of the rows with one verdict.
+_PART = np.dtype([("verdict", np.intp), ("rule", np.intp), ("share", np.float64)])
+_ROUNDS = 200
+
 
 def with_evidence(ruleset: RuleSet, data: Dataset) -> RuleSet:
     """Every rule, ELSE too, with fresh evidence from the rows of `data` that it decides.
@@ -33,12 +37,16 @@ def with_evidence(ruleset: RuleSet, data: Dataset) -> RuleSet:
     rule_of = np.array(engine.layout.rule_of, np.intp)
     sums = tally.sums(outright, rule_of[matches.first[outright]], len(ruleset.rules))
     if len(matches.doubtful):
-        judge = Judge(Layout(_weighted(ruleset, tally.weights(sums))))
-        verdicts: dict[Verdict, int] = {}
+        layout = Layout(_weighted(ruleset, tally.weights(sums).tolist()))
+        judge, verdicts = Judge(layout), dict[Verdict, int]()
         alike = [verdicts.setdefault(judge.settle(point), len(verdicts)) for point in cases.points(matches.samples)]
         by_verdict = tally.sums(matches.doubtful, np.array(alike)[matches.groups], len(verdicts))
-        for shares, counts in zip(map(_shares, verdicts), by_verdict, strict=True):
-            sums[list(shares)] += np.outer(list(shares.values()), counts)
+        parts = np.array([(i, *part) for i, each in enumerate(verdicts) for part in _shares(each).items()], _PART)
+        if all(rule.evidence is None for rule in ruleset.rules):
+            listed = np.array([not all(map(layout.splits.leaves.__contains__, each.boxes)) for each in verdicts])
+            _settle(parts, listed, tally.weights(sums), tally.weights(by_verdict))
+        for total, counts in zip(sums.T, by_verdict.T, strict=True):
+            total += np.bincount(parts["rule"], parts["share"] * counts[parts["verdict"]], len(total))
     return replace(ruleset, rules=tuple(map(_tagged, ruleset.rules, map(tally.evidence, sums.tolist()))))
 
 
@@ -58,8 +66,8 @@ class _Tally:
         classes = len(self._data.target.labels)
         return np.bincount(slots * classes + values, weights, size * classes).reshape(size, classes).astype(float)
 
-    def weights(self, sums: NDArray[np.float64]) -> list[float]:
-        return [*(sums[:, 0] if self._numeric else sums.sum(axis=1)).tolist()]
+    def weights(self, sums: NDArray[np.float64]) -> NDArray[np.float64]:
+        return sums[:, 0] if self._numeric else sums.sum(axis=1)
 
     def evidence(self, sums: list[float]) -> Evidence:
         if not self._numeric:
@@ -87,6 +95,23 @@ def _shares(verdict: Verdict) -> dict[int, float]:
     if verdict.estimate:
         return verdict.estimate.weights
     return {rule: 1 / len(verdict.possible) for rule in verdict.possible}
+
+
+def _settle(
+    parts: NDArray[Any], listed: NDArray[np.bool_], outright: NDArray[np.float64], loads: NDArray[np.float64]
+) -> None:
+    """Moves the shares to those that the evidence which they make would give, so that counting again changes nothing.
+
+    Among `listed` rules, which form no tree, a share is in proportion to the weight. This is the EM algorithm.
+    """
+    verdicts, rules, shares = parts["verdict"], parts["rule"], parts["share"]
+    for _ in range(_ROUNDS):
+        weights = (outright + np.bincount(rules, shares * loads[verdicts], len(outright)))[rules]
+        totals = np.bincount(verdicts, weights, len(loads))[verdicts]
+        before = shares.copy()
+        np.divide(weights, totals, out=shares, where=listed[verdicts] & (totals > 0))
+        if np.abs(shares - before) @ loads[verdicts] < 1e-4:
+            return
 
 
 def _tagged(rule: Rule, evidence: Evidence) -> Rule:

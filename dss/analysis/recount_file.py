@@ -19,7 +19,7 @@ from dss.engine.splits import NO_TREE, weight_of
 from dss.engine.table import score_columns
 from dss.engine.wording import plain_number, quoted
 from dss.errors import OptionError, Problem
-from dss.evaluation.decisions import Decisions
+from dss.evaluation.decisions import STATUSES, Decisions
 from dss.rules.model import Evidence, Outcome, Rule, RuleSet, Spread
 from dss.text import NameIndex, nearest
 
@@ -104,7 +104,9 @@ def _favoured(rule: Rule, ruleset: RuleSet) -> Outcome | None:
 def _record(name: str, rows: Any, decisions: Decisions, instead: Decisions | None, data: Dataset) -> PolicyRecord:
     cases = plain_number(round(float(data.weights[rows].sum()), 4))
     numeric = data.target.kind.ordered
-    learned = _fit(instead.take(rows), numeric) if instead and cases else None
+    # Where a learned rule was edited in place, no other covers its rows.
+    covered = instead is not None and (instead.statuses[rows] != STATUSES.index("no_rule")).any()
+    learned = _fit(instead.take(rows), numeric) if instead and covered else None
     return PolicyRecord(name, cases, _fit(decisions.take(rows), numeric), learned)
 
 

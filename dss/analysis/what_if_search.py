@@ -55,7 +55,7 @@ class Search:
             self._budget = Budget(steps)
             best = self._search(wanted, None, jointly=False)
             if self._loose:
-                self._budget = Budget(steps // 5)
+                self._budget = Budget(steps // 10)
                 best = self._search(wanted, best, jointly=True)
         except OutOfSteps:
             return best, False

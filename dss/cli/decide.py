@@ -1,5 +1,6 @@
 """`dss decide`: one explained decision."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -62,11 +63,11 @@ def _interview(engine: "Engine", case: dict[str, str]) -> None:
     """Adds the answers to `case`. Questions go to standard error, so that the result can be piped."""
     from dss.engine.interview import next_question
 
-    answers, doubted = click.get_text_stream("stdin", errors="replace"), None
+    doubted = None
     while declared := next_question(engine, case):
         click.echo(printable(_question(declared)), nl=False, err=True)
-        line = answers.readline()
-        if not line or not answers.isatty():
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+        if not line or not sys.stdin.isatty():
             click.echo(printable(line.strip()), err=True)
         if not line:
             return

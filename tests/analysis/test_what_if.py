@@ -95,9 +95,9 @@ def test_what_ifs_are_true_and_of_the_fewest_inputs_and_none_is_missed(seeds):
             for outcome, other, differing in reached:
                 missing = set(names) - other.keys()
                 asked = {atom.input for each in conditions for atom in atoms(each) if atom == Missing(atom.input)}
-                if set(differing) <= set(names) and missing == asked and NEW_LABEL not in map(other.get, names):
-                    if all(holds(each, other, missing) for each in conditions):
-                        assert outcome == found["decision"], seed
+                alike = set(differing) <= set(names) and missing == asked and NEW_LABEL not in map(other.get, names)
+                if alike and all(holds(each, other, missing) for each in conditions):
+                    assert outcome == found["decision"], seed
 
 
 def test_no_case_of_as_few_changes_is_nearer(monkeypatch):
@@ -174,7 +174,8 @@ def test_the_new_value_is_plain_and_valid(declared, test, given, changed):
 
 
 def test_a_move_counts_by_its_share_of_the_declared_range():
-    text = 'RULESET "r" INPUT u: NUMBER 0..%d INPUT v: NUMBER 0..100 DECIDE y: {a, b} IF u >= 9 OR v >= 20 THEN y = a ELSE y = b END'
+    text = """RULESET "r" INPUT u: NUMBER 0..%d INPUT v: NUMBER 0..100 DECIDE y: {a, b}
+    IF u >= 9 OR v >= 20 THEN y = a ELSE y = b END"""
     sentences = [
         dss.parse(text % top).decide({"u": 0, "v": 0}, full=True).what_if[0]["explanation"] for top in (10, 90)
     ]

@@ -9,7 +9,7 @@ from dss.engine import table, table_index
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
 from dss.rules.values import Kind
-from tests.engine.generators import as_columns
+from tests.engine.generators import as_columns, random_case, random_ruleset
 from tests.engine.test_estimate import random_tree, rules_of
 
 
@@ -55,3 +55,15 @@ def test_batches_of_many_rules_agree_with_one_case_and_judge_each_group_once(mon
         scored = score_columns(engine, as_columns(ruleset, cases * 3), 3000)
         assert [tuple(row.values()) for row in scored.to_pylist()] == expected * 3
     assert 100 < len(settled) < sum(len(case) < len(values) for case in cases)
+
+
+@pytest.mark.usefixtures("_compiled_or_not")
+def test_a_class_has_the_probability_that_it_has_for_one_case():
+    for seed in range(60):
+        random = Random(seed)
+        engine = Engine(random_ruleset(random))
+        cases = [random_case(random, engine.ruleset) for _ in range(10)]
+        if engine.ruleset.target.labels:
+            scored = score_columns(engine, as_columns(engine.ruleset, cases), 10, probability="C")
+            chances = [engine.decide(case).probabilities for case in cases]
+            assert scored["probability"].to_pylist() == [each and each.get("C", 0) for each in chances], seed
