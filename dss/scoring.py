@@ -81,11 +81,8 @@ class Scorer:
             and ((tested := declared.name in engine.tested) or declared.kind is not Kind.TEXT)
         ]
         self.summary = Summary()
-        self.summary.notices += [
-            f'the table has no column "{declared.name}", so its DEFAULT stands in for every row'
-            for declared in engine.ruleset.inputs
-            if declared.name in engine.tested and declared.name not in columns and table.names
-        ]
+        if table.names and (absent := sorted(engine.tested - set(columns))):
+            self.summary.notices.append(f"with no column for {', '.join(absent)}, the DEFAULT stands in for every row")
         self.names = list(table.names)
         for result in self.results:
             name = result

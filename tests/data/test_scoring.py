@@ -96,12 +96,12 @@ def test_cells_pass_through_unless_a_spreadsheet_would_run_them():
 def test_a_tables_own_status_column_is_kept():
     (row,), summary = scored("weight,status\n500,open\n")
     assert (row["status"], row["dss_status"], row["decision"]) == ("open", "decided", "truck")
-    assert "dss_status" in summary.notices[0]
+    assert "dss_status" in summary.notices[-1]
 
 
 def test_a_skipped_row_is_reported():
     rows, summary = scored("k,weight,j\na,1,x\n,,\nb,2,y\nTotal,3,\n")
-    assert (len(rows), len(summary.notices)) == (2, 2)
+    assert (len(rows), sum("DEFAULT" not in notice for notice in summary.notices)) == (2, 2)
 
 
 def test_python_callers_hear_of_a_skipped_row(caplog):
@@ -187,7 +187,9 @@ def test_the_probability_of_a_class(run_dss):
     assert rules.score([{"plan": "gold", "probability": 1}], probability="No").column_names[-1] == "dss_probability"
 
 
-@pytest.mark.parametrize(("rules", "hint"), [(RULES, 'Did you mean "truck"?'), ("IF weight > 1 THEN fee = 5", "Rank")])
+@pytest.mark.parametrize(
+    ("rules", "hint"), [(RULES, 'Did you mean "truck"?'), ("IF weight > 1 THEN fee = 5", "It is a number")]
+)
 def test_a_probability_needs_a_class(rules, hint):
     with pytest.raises(OptionError) as caught:
         dss.parse(rules).score([{"weight": 1}], probability="truk")
