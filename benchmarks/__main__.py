@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-JOBS = ("fitting", "loading", "parsing", "deciding", "serving")
+JOBS = ("fitting", "loading", "parsing", "deciding", "checking", "serving", "compact")
 
 
 def figure(value):

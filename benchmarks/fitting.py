@@ -1,13 +1,16 @@
-"""Learning a tree: c45 beside YDF's CART, C5.0 and J48, each timed on the fit alone."""
+"""Learning a tree: c45 beside YDF's CART, C5.0 and J48, and Gini trees beside scikit-learn's, each timed on the fit alone."""
 
 import os
 import shutil
 import subprocess
 
+import numpy as np
+
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, peak_megabytes, seconds
+from benchmarks.harness import WORK, Result, once, peak_megabytes, seconds
 from dss.data.reading import read_dataset
 from dss.learner import Learner
+from dss.plugin.algorithms import Growth, build_tree
 
 
 def ydf_seconds(table):
@@ -16,7 +19,15 @@ def ydf_seconds(table):
     ydf.verbose(0)
     learner = ydf.CartLearner(label=table.column_names[-1], num_threads=os.cpu_count())
     data = ydf.create_vertical_dataset(table.to_pandas())
-    return seconds(lambda: learner.train(data), repeats=1)
+    return once(lambda: learner.train(data))
+
+
+def scikit_learn_seconds(data):
+    """It takes no labels, so it gets their indices as numbers."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    cells = np.column_stack([column.values for column in data.inputs]).astype(np.float32)
+    return once(lambda: DecisionTreeClassifier(random_state=0).fit(cells, data.target.values))
 
 
 def c50_seconds(csv, rules=False):
@@ -48,3 +59,13 @@ def run(rows):
     command = ("learn", csv, "-o", WORK / "fitting.rules", "--force")
     yield Result("the whole `dss learn`, against their fits", "s", seconds(lambda: peak_megabytes(*command), 3), peers)
     yield Result("peak memory of `dss learn`", "MB", peak_megabytes(*command), {})
+
+    peers, gini = (
+        {"scikit-learn, unpruned": scikit_learn_seconds(data)},
+        Growth(measure="gini", labels="two groups", min_cases=1),
+    )
+    yield Result(
+        f"growing the tree of sliq and cart, {rows:,} rows", "s", seconds(lambda: build_tree(data, gini), 3), peers
+    )
+    for name in ("sliq", "cart", "c50"):
+        yield Result(f"{name} fit, pruned", "s", once(lambda name=name: Learner.named(name, {}).fit(data)), peers)

@@ -29,15 +29,16 @@ class Result:
     peers: dict[str, float]
 
 
+def once(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
 def seconds(job, repeats=5):
     """The median time of `job()`, after one run to warm it up."""
     job()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(once(job) for _ in range(repeats))
 
 
 def last_line(command):
