@@ -47,7 +47,7 @@ def conformed(data: Dataset, old: RuleSet, wanted: Iterable[str]) -> Dataset:
         _report_invalid(column, before)
     used = [names[column.name] for column in data.inputs]
     _report("left out %s, as before; --use brings a column back", [name for name in used if name in unwanted])
-    _report("learning from %s too, which is new; --ignore leaves it out", [n for n in used if n not in declared])
+    _report("learning from %s too; --ignore leaves a column out", [name for name in used if name not in declared])
     _report("kept %s, though the table has no such column", [name for name in declared if name not in names.values()])
     labels = {name: each.labels for name, each in declared.items()}
     unlabelled = (replace(column, name=names[column.name]) for column in data.unlabelled)

@@ -29,7 +29,7 @@ def recount(engine: Engine, text: str, source: Any, adopt: Iterable[str], readin
     ruleset, names = engine.ruleset, engine.layout.names
     adopted = {i for i in (_position(names, name) for name in adopt) if not ruleset.rules[i].learned}
     own = [i for i, rule in enumerate(ruleset.rules) if i in adopted or rule.learned]
-    data, notices = read_cases(engine, source, reading)
+    data, notices = read_cases(engine, source, reading, counting=bool(own))
     decisions = _decided(engine, data)
     rivals = _rivals(ruleset, own)
     counts = dict(zip(rivals, with_evidence(_only(ruleset, rivals), data).rules, strict=True)) if own else {}

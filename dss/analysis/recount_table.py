@@ -17,15 +17,15 @@ from dss.scoring import Scorer
 from dss.text import counted
 
 
-def read_cases(engine: Engine, source: Any, reading: ReadOptions) -> tuple[Dataset, list[str]]:
-    """The valid rows that have an outcome, and notices."""
+def read_cases(engine: Engine, source: Any, reading: ReadOptions, *, counting: bool) -> tuple[Dataset, list[str]]:
+    """The valid rows that have an outcome, and notices. For `counting` evidence, each class must be declared."""
     ruleset, names = engine.ruleset, tuple(engine.layout.inputs)
     column = str(reading.target or ruleset.target.name)
     with open_table(source, reading, None, [*names, column]) as table:
         target, weights = _answers(table, reading, ruleset, table.find(column))
         cells = [joined(parts) for parts in zip(*(batch.columns for batch in table.batches()), strict=True)]
         columns = Scorer(engine, table, reading).read_inputs(cells)
-    if lacking := target.labels[len(ruleset.target.labels) :]:
+    if counting and (lacking := target.labels[len(ruleset.target.labels) :]):
         message = f"the rules do not declare the class {listed([*map(quoted, lacking)], 'or', most=5)}"
         hint = "Add it to DECIDE, correct the table, or learn again with --keep."
         raise table.error("unknown-class", message, hint, int((target.values >= len(ruleset.target.labels)).argmax()))

@@ -66,7 +66,7 @@ def _interview(engine: "Engine", case: dict[str, str]) -> None:
     doubted = None
     while declared := next_question(engine, case):
         click.echo(printable(_question(declared)), nl=False, err=True)
-        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
+        line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace") if sys.stdin else ""
         if not line or not sys.stdin.isatty():
             click.echo(printable(line.strip()), err=True)
         if not line:

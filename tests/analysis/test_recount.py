@@ -142,3 +142,10 @@ def test_a_dry_run_reports_what_the_table_contradicts_and_what_was_left_out(run_
 def test_an_undeclared_class_is_refused(learned, penguins):
     with pytest.raises(dss.DssError, match='do not declare the class "Emperor"'):
         learned.recount(penguins.read_bytes().replace(b"Chinstrap", b"Emperor"))
+
+
+def test_a_file_of_policies_is_only_measured(examples):
+    sketch = dss.parse("IF Outlook = Sunny THEN PlayTennis = No")
+    again, report = sketch.recount(examples / "play-tennis.txt")
+    assert again.text == sketch.text
+    assert report.text().endswith("#1 decides 5 cases: 60% right")
