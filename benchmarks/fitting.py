@@ -1,4 +1,4 @@
-"""Learning a tree: c45 beside YDF's CART, C5.0 and J48, and Gini trees beside scikit-learn's, each timed on the fit alone."""
+"""Learning a tree, beside YDF's CART, C5.0, J48 and scikit-learn, each timed on the fit alone."""
 
 import os
 import shutil
