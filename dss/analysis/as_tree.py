@@ -15,11 +15,12 @@ from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, union, with
 from dss.rules.model import Spread
 from dss.rules.printer import format_condition, format_name
 
-MAX_NODES = 100_000
+MAX_NODES = 50_000
 # Beyond those, so that the tree of a learned file always fits.
 NODES_A_RULE = 3
-STEPS = 5_000_000
-STEPS_A_RULE = 2_000
+# A step is a look at one box, at a node where the rules overlap.
+STEPS = 300_000
+STEPS_A_RULE = 50
 
 NO_RULE = "(no rule)"
 
@@ -79,7 +80,6 @@ class _Builder:
 
     def _fill(self, node: Outline, region: Box, boxes: dict[int, Box]) -> Iterator[_Open]:
         whole, rule_of = self._space.whole, self._layout.rule_of
-        self._steps.spend(len(boxes) + len(region) // 16)
         cutting, covering = {}, None
         for i, box in boxes.items():
             if all(extent == (region.get(d) or whole[d]) for d, extent in box.items()):
@@ -98,7 +98,6 @@ class _Builder:
             below = region | {dimension: extent}
             if can_occur(below, self._defaults):
                 self._nodes.spend(1)
-                self._steps.spend(len(members or cutting))
                 kept = {i: part for i in members or cutting if (part := _cut(boxes[i], dimension, extent)) is not None}
                 node.children.append(self._branch(dimension, extent, region))
                 yield _Open(node.children[-1], below, kept if covering is None else kept | {covering: {}})
@@ -114,6 +113,7 @@ class _Builder:
         )
         if split is not None:
             return split[0], {union({boxes[i][split[0]] for i in members}): members for members in split[1]}
+        self._steps.spend(len(boxes))
         first = next(iter(boxes.values()))
         dimension = next(d for d, extent in first.items() if extent != (region.get(d) or whole[d]))
         return dimension, {first[dimension]: None}

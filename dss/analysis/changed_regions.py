@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from dss.analysis.cover import Steps, mask_of
+from dss.analysis.cover import Steps, can_occur, mask_of
 from dss.analysis.joint import Joint, NoOutcome, Result, Side
 from dss.rules.boxes import Box, Budget, OutOfSteps
 
@@ -62,17 +62,18 @@ class _Search:
 
     def changes_in(self, box: int, budget: Budget) -> Iterator[tuple[tuple[Result, Result], Box]]:
         cover, ours = self._side.cover, self._side.results[box]
-        region = cover.within({}, cover.boxes[box])
-        if region is None:
+        if (region := cover.within({}, cover.boxes[box])) is None:
+            return
+        earlier = cover.meeting(region) & ((1 << box) - 1)
+        # Under rising thresholds, each box holds all those before it, but decides only a band.
+        if (region := cover.narrowed(region, earlier)) is None or not can_occur(region, cover.defaults):
             return
         suspects = self._comparable & ~self._giving(ours)
         if above := bisect_left(self._shared, box):
             # Where a shared box from above this one holds, this one does not decide.
             suspects &= ~(self._twin_mask & ((2 << self._twins[above - 1]) - 1))
-        earlier = None
         for first, part in self._other.cover.partition(region, suspects, budget):
             theirs = NoOutcome.NO_RULE if first is None else self._other.results[first]
-            earlier = cover.meeting(region) & ((1 << box) - 1) if earlier is None else earlier
             for piece in cover.remainder(part, earlier, budget) if earlier else (part,):
                 yield (ours, theirs) if self._forward else (theirs, ours), piece
 

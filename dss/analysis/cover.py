@@ -4,25 +4,29 @@ A set of boxes is a mask, whose bit `i` stands for box `i`.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from operator import or_
 
 from dss.engine.engine import Engine
-from dss.engine.index import Index
+from dss.engine.index import Index, Point
+from dss.engine.splits import rebuild
 from dss.rules.boxes import Box, Budget, Extent, holds, intersect, runs, subtract, uncovered, without
 from dss.rules.boxes_space import PRESENT, Space
 
 STEPS = 200_000
 STEPS_A_BOX = 200
 # All questions together may take as many steps as this many of the hardest, and after that each has only a few.
-HARD_QUESTIONS = 5
+HARD_QUESTIONS = 4
 LAST_STEPS = 1_000
 # Up to this many boxes, looking at each is quicker than any shortcut.
 _FEW = 12
+# The steps that a look-up in the index counts as.
+_QUERY = 30
 
 # The boxes that are the leaves of a tree, and its holes.
-Tree = tuple[Iterable[int], Sequence[Box]]
+Tree = tuple[Collection[int], Sequence[Box]]
 # A dimension, its cuts, the pyramid of their masks, and the answers so far.
 _Test = tuple[int, list[float], list[list[int]], dict[Extent, int]]
 
@@ -76,7 +80,7 @@ class Cover:
     """A region must lie within `space.whole` on each dimension that it names. `tree` is called only if it can help."""
 
     def __init__(
-        self, boxes: Sequence[Box], space: Space, tree: Callable[[], Tree], index: Index | None = None
+        self, boxes: Sequence[Box], space: Space, tree: Callable[[], Tree] | None = None, index: Index | None = None
     ) -> None:
         self.boxes = boxes
         self.space = space
@@ -88,6 +92,7 @@ class Cover:
             for start, everything, tests in self._index.blocks
         ]
         self._catch_all = mask_of((i for i, box in enumerate(boxes) if not box), len(boxes))
+        self._origin = [domain[0] if domain else 0.0 for domain in space.whole.values()]
         self._leaves = 0
         self._holes: Cover | None = None
         self.all = (1 << len(boxes)) - 1
@@ -120,13 +125,15 @@ class Cover:
 
     def escapes(self, region: Box, mask: int, budget: Budget) -> bool:
         """Whether some case of `region` lies in no box of `mask`. Raises OutOfSteps."""
-        if not mask or self._free_corner(region, mask, budget) is not None:
-            return True
-        return next(self.remainder(region, mask, budget), None) is not None
+        settled, corner = self._guess(region, mask, budget)
+        return (corner if settled else next(self.remainder(region, mask, budget), None)) is not None
 
     def partition(self, region: Box, wanted: int, budget: Budget) -> Iterator[tuple[int | None, Box]]:
         """The parts of `region` in which a box of `wanted` is the first to hold, then with None those in no box."""
         rivals = self.meeting(region)
+        covering = next((i for i in islice(members(rivals), 3) if not self._subtract(region, self.boxes[i])), None)
+        if covering is not None:
+            rivals &= (2 << covering) - 1
         leaves = self._leaves_among(rivals)
         for box in members(rivals & wanted):
             budget.spend(10)
@@ -134,7 +141,7 @@ class Cover:
                 earlier = (rivals & ~leaves if leaves >> box & 1 else rivals) & ((1 << box) - 1)
                 for part in self.remainder(both, earlier, budget) if earlier else (both,):
                     yield box, part
-        if not rivals & self._catch_all:
+        if covering is None and not rivals & self._catch_all:
             yield from ((None, part) for part in self._remainder(region, rivals, rivals, budget))
 
     def remainder(self, region: Box, mask: int, budget: Budget) -> Iterator[Box]:
@@ -153,7 +160,7 @@ class Cover:
             pending = [(part, mask & ~self._leaves) for part in parts if part is not None]
         while pending:
             region, mask = pending.pop()
-            budget.spend(10)
+            budget.spend(_QUERY)
             if not can_occur(region, self.defaults):
                 continue
             mask = mask and mask & self.meeting(region)
@@ -164,25 +171,49 @@ class Cover:
                     yield free
                 pending += [(part, mask) for part in self._subtract(region, free)]
 
+    def narrowed(self, region: Box, mask: int) -> Box | None:
+        """`region` without those of the last few boxes of `mask` that leave it in one piece. None if nothing is left."""
+        for _ in range(min(_FEW, mask.bit_count())):
+            last = mask.bit_length() - 1
+            parts = self._subtract(region, self.boxes[last])
+            if not parts:
+                return None
+            region, mask = parts[0] if len(parts) == 1 else region, mask ^ (1 << last)
+        return region
+
     def _subtract(self, region: Box, box: Box) -> list[Box]:
         return subtract({d: self.space.whole[d] for d in box} | region, box)
 
     def _leaves_among(self, mask: int) -> int:
         """The tree is not built until a question comes that it can help with."""
         if self._holes is None and mask.bit_count() > _FEW:
-            leaves, holes = self._make_tree()
-            self._leaves, self._holes = mask_of(leaves, len(self.boxes)), Cover(holes, self.space, lambda: ((), ()))
+            leaves, holes = self._make_tree() if self._make_tree else ((), ())
+            if not leaves:
+                leaves, holes = self._tree_among_overlaps()
+            self._leaves, self._holes = mask_of(leaves, len(self.boxes)), Cover(holes, self.space)
         return mask & self._leaves
+
+    def _tree_among_overlaps(self) -> Tree:
+        """A table typed by hand may be a tree but for a few exceptions, which are the boxes that overlap the most."""
+        valid = {i: part for i, box in enumerate(self.boxes) if (part := self.within({}, box))}
+        kept = 0
+        for i in sorted(valid, key=lambda i: self.meeting(valid[i]).bit_count()):
+            kept |= 0 if self.meeting(valid[i]) & kept else 1 << i
+        splits = rebuild({i: valid[i] for i in members(kept)}, {i: {} for i in valid}, self.space.whole)
+        return splits.leaves, splits.holes
 
     def _free_part(self, region: Box, mask: int, budget: Budget) -> Box | None:
         whole = self.space.whole
-        corner = self._free_corner(region, mask, budget) if mask.bit_count() > _FEW else None
-        if corner is None:
+        settled, corner = self._guess(region, mask, budget) if mask.bit_count() > _FEW else (False, None)
+        if not settled:
+            budget.spend(mask.bit_count())
             boxes = [self.boxes[i] for i in members(mask)]
             return uncovered({d: whole[d] for box in boxes for d in box} | region, boxes, budget)
+        if corner is None:
+            return None
         # Shrinks the region around the corner until it meets nothing.
         while mask:
-            budget.spend(100)
+            budget.spend(_QUERY)
             box = self.boxes[mask.bit_length() - 1]
             d = next(d for d, extent in box.items() if not holds(extent, corner[d]))
             rest = without(region.get(d) or whole[d], box[d])
@@ -190,24 +221,26 @@ class Cover:
             mask &= self.meeting(region)
         return region
 
-    def _free_corner(self, region: Box, mask: int, budget: Budget) -> list[float] | None:
-        """A case of `region` in no box of `mask`, if a few guesses find one."""
+    def _guess(self, region: Box, mask: int, budget: Budget) -> tuple[bool, Point | None]:
+        """Tries a few corners. Gives whether that settles the matter, and any case of `region` in no box of `mask`."""
         pending = [region]
         for _ in range(_FEW):
-            region = pending.pop(0)
-            corner = [(region.get(d) or domain or (0.0,))[0] for d, domain in self.space.whole.items()]
+            region, corner = pending.pop(0), self._origin.copy()
+            for dimension, extent in region.items():
+                corner[dimension] = extent[0]
             for flag, (dimension, place) in self.defaults.items():
                 corner[dimension] = corner[dimension] if corner[flag] == PRESENT else place
-            budget.spend(len(corner))
+            budget.spend(_QUERY)
             blocks = zip(self._index.blocks, self._index.admitting(corner), strict=True)
             holding = mask & sum(found << block.start for block, found in blocks if found)
             if not holding:
-                return corner
+                return True, corner
+            # A later box tends to be the wider one, since otherwise the earlier one would shadow it.
             parts = self._subtract(region, self.boxes[holding.bit_length() - 1])
             pending += [part for part in parts if can_occur(part, self.defaults)]
             if not pending:
-                break
-        return None
+                return True, None
+        return False, None
 
 
 def _pyramid(masks: list[int]) -> list[list[int]]:

@@ -60,8 +60,12 @@ class Notes:
         if changes:
             yield Note("target-changed", None, f"DECIDE {format_name(new.name)}: {'; '.join(changes)}")
 
-    def unknowns(self, missing: list[Box]) -> Iterator[Note]:
-        """`missing` are the changed regions that hold no complete case."""
+    def unknowns(self, missing: list[Box], alike: bool) -> list[Note]:
+        """`missing` are the changed regions that hold no complete case, and `alike` says that there are no others."""
+        notes = [*self._missing(missing), *self._defaults(), *self._estimates()]
+        return [*self._policies()] if alike and not notes else notes
+
+    def _missing(self, missing: list[Box]) -> Iterator[Note]:
         space, regions = self._joint.space, self._regions
         values = {flag: space.dimensions[name] for name, flag in space.missing.items()}
         absent = [{values[d] for d in values.keys() & box.keys() if not holds(box[d], PRESENT)} for box in missing]
@@ -69,14 +73,35 @@ class Notes:
         for box in merged(sent, space.whole)[:_REGIONS]:
             message = f"other rules apply when {regions.text(box)}"
             yield Note("missing-changed", None, message, True, self._witness([regions.example(box, self._tested())]))
+
+    def _defaults(self) -> Iterator[Note]:
         for dimension, (old, new) in enumerate(self._joint.pairs):
             tested = old and new and (old.name in self._old.tested or new.name in self._new.tested)
             if old and new and tested and old.default != new.default:
-                message = f"a case without {format_name(new.name)} {_default(old, 'had')} and {_default(new, 'has')}"
+                message = (
+                    f"a case without {format_name(new.name)} {_default(old, 'got')} and now {_default(new, 'gets')}"
+                )
                 sides = (self._joint.old, self._joint.new)
                 boxes = (box for side in sides for box in side.cover.boxes if dimension in box)
                 yield Note("default-changed", new.name, message, True, self._witness(self._partial(boxes, dimension)))
-        yield from self._estimates()
+
+    def _policies(self) -> Iterator[Note]:
+        """A policy that changes no outcome still binds estimates, and still refuses a new label."""
+        axes = self._joint.space.axes
+        sides = (self._joint.old, self._joint.new)
+        old, new = (dict.fromkeys(frozenset(box.items()) for box in side.cover.boxes) for side in sides)
+        boxes = [dict(box) for box in old | new if box not in old or box not in new]
+        opened = [d for d, pair in enumerate(self._joint.pairs) if all(each and each.open for each in pair)]
+        misspelt = (
+            case | {axes[d].input.name: unlisted(axes[d].words)}
+            for box in boxes
+            for d in filter(box.__contains__, opened)
+            for case in self._partial([box], d)
+        )
+        example = self._witness(self._partial(boxes))
+        if (example := self._witness(misspelt) if example is None else example) is not None:
+            message = "the policies are not the same, so a case with an unknown or a new label can get another answer"
+            yield Note("policies-changed", None, message, True, example)
 
     def _estimates(self) -> Iterator[Note]:
         old, new = _supported(self._old, self._joint.old), _supported(self._new, self._joint.new)
@@ -186,7 +211,7 @@ def _value(value: Value | None) -> str:
 
 
 def _default(declared: Input, verb: str) -> str:
-    return f"{verb} {'it unknown' if declared.default is None else format_value(declared.default)}"
+    return f"{verb} {'no default' if declared.default is None else format_value(declared.default)}"
 
 
 def _costs(target: Target) -> dict[str, float]:

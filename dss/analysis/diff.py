@@ -39,7 +39,9 @@ def diff(
 
         rows = flipped_rows(old_engine, new_engine, data, reading or ReadOptions())
     log = None if logged is None else _replayed(new_engine, logged)
-    return Difference(changes, changed.complete, [*notes.declarations()], [*notes.unknowns(missing)], rows, log)
+    declarations = [*notes.declarations()]
+    alike = not changes and not any(note.differs for note in declarations)
+    return Difference(changes, changed.complete, declarations, notes.unknowns(missing, alike), rows, log)
 
 
 def _changes(changed: Changed, joint: Joint, regions: Regions) -> tuple[list[Change], list[Box]]:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
 from dss.analysis.cover import Cover, Steps, mask_of, members
 from dss.analysis.findings import Finding, Severity
 from dss.analysis.idle import IdleParts
-from dss.analysis.regions import Case, Regions, merged
+from dss.analysis.regions import Regions, merged
 from dss.engine.engine import Engine
 from dss.engine.wording import listed
 from dss.rules.boxes import Box, Budget, OutOfSteps
@@ -92,8 +92,8 @@ class RuleFaults:
             named = listed(names if len(names) < _NAMED else [*names[:-1], "others"])
             message = f"never decides: {named} above it take{'s' * (len(names) == 1)} all its cases"
             hint = "" if otherwise or severity == "info" else "Move it up, or delete it."
-            more = {"example": self._example(next(iter(takers.values()))), "others": names}
-            yield self._finding(rule, "shadowed", "info" if otherwise else severity, message, hint, **more)
+            finding = self._finding(rule, "shadowed", "info" if otherwise else severity, message, hint)
+            yield self._taken(finding, names, next(iter(takers.values())))
         elif self._can_go(rule, parts, earlier, budget):
             message = "can go without changing the outcome of any complete case: the rules below it say the same"
             # Above learned rules a policy still has work to do: it binds estimates, and outlasts relearning.
@@ -127,15 +127,14 @@ class RuleFaults:
                 message = f"says {format_value(ours)}, but where {name} holds too, that comes first and says"
             else:
                 message = f"was learned, but the policy {name} above it takes cases from it and says"
-            more = {"example": self._example(region), "others": [name]}
-            yield self._finding(rule, code, "info", f"{message} {format_value(theirs)}", **more)
+            yield self._taken(self._finding(rule, code, "info", f"{message} {format_value(theirs)}"), [name], region)
 
     def _takers(self, parts: list[_Part], suspects: int, budget: Budget) -> Iterator[tuple[int, Box]]:
         """Each rule of `suspects` that would decide some of these cases if their own rule went, and which cases."""
         cover, seen = self._cover, set()
         for part, rivals in parts:
             for box in members(rivals & suspects):
-                budget.spend(10)
+                budget.spend(30)
                 taker = self._layout.rule_of[box]
                 if taker not in seen and (both := cover.within(part, cover.boxes[box])) is not None:
                     region = next(cover.remainder(both, rivals & ((1 << box) - 1), budget), None)
@@ -143,15 +142,15 @@ class RuleFaults:
                         seen.add(taker)
                         yield taker, region
 
-    def _example(self, region: Box) -> Case:
-        return self._regions.example(merged([region], self._layout.space.whole)[0])
+    def _taken(self, finding: Finding, takers: list[str], region: Box) -> Finding:
+        """With the rules that take the cases, and a case from `region`, which the first of them decides."""
+        example = self._regions.example(merged([region], self._layout.space.whole)[0])
+        return replace(finding, example=example, rules=(*finding.rules, *takers))
 
-    def _finding(self, rule: int, code: str, severity: Severity, message: str, hint: str = "", **more: Any) -> Finding:
+    def _finding(self, rule: int, code: str, severity: Severity, message: str, hint: str = "") -> Finding:
         name, written = self._layout.names[rule], self._layout.rules[rule]
         message = f"{'the' if written.otherwise else 'rule'} {brief(name)} {message}"
-        return Finding(
-            code, severity, written.line, message, more.get("example"), hint, (name, *more.get("others", ()))
-        )
+        return Finding(code, severity, written.line, message, hint=hint, rules=(name,))
 
 
 def _brief(condition: str) -> str:

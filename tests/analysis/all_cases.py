@@ -46,6 +46,4 @@ def completions(ruleset, example):
     kinds = {declared.name: declared.kind for declared in ruleset.inputs}
     given = {name: readers.get(kinds[name], lambda x: x)(raw) for name, raw in example.items() if raw is not None}
     absent = example.keys() - given.keys()
-    return [
-        (values | given, missing) for values, missing in all_cases(ruleset) if missing & example.keys() == absent
-    ]
+    return [(values | given, missing) for values, missing in all_cases(ruleset) if missing & example.keys() == absent]

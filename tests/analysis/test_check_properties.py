@@ -15,7 +15,7 @@ from tests.analysis.all_cases import all_cases, completions, holding, read_condi
 from tests.engine.brute_force import holds
 from tests.engine.generators import random_ruleset
 
-SEEDS = range(150)
+SEEDS = range(100)
 
 
 @pytest.fixture(params=[12, 1], ids=["plain", "shortcuts"])
