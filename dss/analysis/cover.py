@@ -172,7 +172,7 @@ class Cover:
                 pending += [(part, mask) for part in self._subtract(region, free)]
 
     def narrowed(self, region: Box, mask: int) -> Box | None:
-        """`region` without those of the last few boxes of `mask` that leave it in one piece. None if nothing is left."""
+        """`region` without those of the last few boxes of `mask` that leave it in one piece, or None if it is gone."""
         for _ in range(min(_FEW, mask.bit_count())):
             last = mask.bit_length() - 1
             parts = self._subtract(region, self.boxes[last])

@@ -98,8 +98,11 @@ class Notes:
             for d in filter(box.__contains__, opened)
             for case in self._partial([box], d)
         )
-        example = self._witness(self._partial(boxes))
-        if (example := self._witness(misspelt) if example is None else example) is not None:
+        # With an input of the policy unknown, a case from any other rule may come within its reach.
+        tested = dict.fromkeys(d for box in boxes for d in box if d < len(axes))
+        others = (case for box in self._joint.new.cover.boxes for d in tested for case in self._partial([box], d))
+        witnesses = map(self._witness, (self._partial(boxes), misspelt, others))
+        if (example := next((case for case in witnesses if case is not None), None)) is not None:
             message = "the policies are not the same, so a case with an unknown or a new label can get another answer"
             yield Note("policies-changed", None, message, True, example)
 

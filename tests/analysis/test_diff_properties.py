@@ -103,11 +103,19 @@ REDECLARED = {
     "n": [{"kind": Kind.NUMBER}, {"high": 2.0}, {"high": 3.5}],
     "day": [{"kind": Kind.DATETIME}],
     "at": [{"fixed": True}],
-    "town": [{"kind": Kind.LABELS, "labels": ("Bern", "Huế")}, {"kind": Kind.LABELS, "labels": ("Huế", "Bern"), "open": True}],
-    "shut": [{"labels": ("c", "a", "b")}, {"labels": ("d", "a", "b", "c")}, {"open": True}, {"kind": Kind.TEXT, "labels": ()}],
+    "town": [
+        {"kind": Kind.LABELS, "labels": ("Bern", "Huế")},
+        {"kind": Kind.LABELS, "labels": ("Huế", "Bern"), "open": True},
+    ],
+    "shut": [
+        {"labels": ("c", "a", "b")},
+        {"labels": ("d", "a", "b", "c")},
+        {"open": True},
+        {"kind": Kind.TEXT, "labels": ()},
+    ],
     "ajar": [{"labels": ("s", "q", "p")}, {"labels": ("p", "q", "s", "t")}, {"open": False}],
     "pair": [{"kind": Kind.TEXT, "labels": (), "open": False}, {"labels": ("v", "u")}],
-}  # fmt: skip
+}
 FURTHER = {
     "x": [0.0, 2.5],
     "r": [3.0, 7.0, 8.0],
