@@ -111,7 +111,10 @@ def parse(text: str, *, name: str = "rules", source: str | None = None) -> Rules
     """Rules from text. `source` is what error messages call it."""
     from dss.rules.parser import parse_ruleset
 
-    return Rules(text, parse_ruleset(text, source), name)
+    rules = Rules(text, parse_ruleset(text, source), name)
+    # A rule with too many alternatives is an error now, and not at the first decision.
+    _ = rules.engine
+    return rules
 
 
 def load(path: StrPath) -> Rules:

@@ -30,3 +30,13 @@ def test_the_last_instant_that_a_database_holds_is_still_a_date(written):
     rows = [{"ends": written(datetime(2024, 1, n)), "open": "no"} for n in range(1, 6)]
     rows += [{"ends": written(datetime.max), "open": "yes"}] * 5
     assert dss.learn(rows).score(rows)["decision"].to_pylist() == [row["open"] for row in rows]
+
+
+def test_a_day_is_the_one_that_the_caller_names():
+    rules = dss.parse("IF due >= 2024-01-01 THEN year = new ELSE year = old")
+    assert rules.decide({"due": "2024-01-01T00:00:00+07:00"}).decision == "new"
+    assert rules.decide({"due": "2023-12-31T19:00:00-05:00"}).status == "invalid"
+
+
+def test_yes_is_true():
+    assert dss.parse("IF flagged = TRUE THEN o = stop ELSE o = go").decide({"flagged": "Yes"}).decision == "stop"

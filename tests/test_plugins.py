@@ -87,7 +87,7 @@ def register_algorithms():
     yield Algorithm("toll", "", lambda data, options: learn_tree(data, options, Growth(), toll), TreeOptions)
 """
     )
-    shown = run_dss("learn", weather, "--plugin", "mine.py", "-a", "toll", "--steps").stdout
+    shown = run_dss("learn", weather, "--plugin", "mine.py", "-a", "toll", "--steps").output
     assert "Toll pruning: as a leaf 2.000, as a subtree 2.500; made a leaf." in shown
     assert "IF TRUE" in shown
 

@@ -31,7 +31,9 @@ _READABLE = 30
 @learning_options
 @click.option("--steps", is_flag=True, help="Show the working at the first 100 nodes; --set steps=N changes that.")
 @click.option("--steps-to", type=_FILE, help="Write the working instead, as F.txt, F.md or F.json.")
-@click.option("--tree", "trees", multiple=True, type=_FILE, help="Also write the tree, as F.txt or F.json.")
+@click.option(
+    "--tree", "trees", multiple=True, type=_FILE, help="Also write the tree, as F.txt, F.svg, F.dot or F.json."
+)
 @click.option("--keep", type=_FILE, metavar="OLD.rules", help="Carry over what a person wrote in this rule file.")
 @click.option("--force", is_flag=True, help="Replace the rule file even if a person has edited it.")
 @read_options
@@ -104,7 +106,7 @@ def learn(
         show_json({"algorithm": algorithm, **_figures(learned), "notices": notices, **extras})
     else:
         if working and not steps_to:
-            show(steps_text(working))
+            click.echo(printable(steps_text(working)), err=not output)
         summary = _summary(learned, algorithm) + (f"\nWrote {output}." if output else "")
         summary += f"\n\nCompared with the old rules:\n{difference.text()}" if difference else ""
         if not output:

@@ -17,7 +17,7 @@ from dss.text import clean, fold, printable
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _INSTANT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9].*)?")
-_TRUTH = {"true": "yes", "false": "no"}
+_TRUTH = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 _WANTED = {
     Kind.NUMBER: "a number such as 1250.5",
     Kind.INTEGER: "a whole number",
@@ -99,10 +99,11 @@ class ValueReader:
                 value = datetime.fromisoformat(raw.upper())
             if isinstance(value, date):
                 value = datetime.combine(value, value.timetz() if isinstance(value, datetime) else time())
-                value = value.replace(tzinfo=UTC) if value.utcoffset() is None else value.astimezone(UTC)
+                local = value.utcoffset() is None or self.kind is Kind.DATE
+                value = value.replace(tzinfo=UTC) if local else value.astimezone(UTC)
         except (ValueError, OverflowError):
             raise self.wrong_type(raw) from None
-        # Which day an instant falls on depends on the time zone, so only midnight stands for a day.
+        # Which day an instant falls on depends on the time zone, so only midnight in its own stands for a day.
         if not isinstance(value, datetime) or (self.kind is Kind.DATE and value.time() != time()):
             raise self.wrong_type(raw)
         moment = value.date() if self.kind is Kind.DATE else value

@@ -120,7 +120,7 @@ class Judge:
             verdict.rule = alone.rule
             _support(verdict, alone.evidence, alone.chances)
         elif guess is not None and (status == "estimated" or not policies):
-            evidence = [each for rule in possible if (each := layout.evidence[rule]) is not None]
+            evidence = [each for rule in guess.weights if (each := layout.evidence[rule]) is not None]
             _support(verdict, _pooled(evidence), guess.chances)
         return verdict
 
