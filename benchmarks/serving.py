@@ -183,13 +183,18 @@ def run(rows):
         count = max(rows // 100, 10)
         large = format_ruleset(parsing.random_ruleset(count))
         usual = wrk(url, seconds)[1]
-        with ThreadPoolExecutor(1) as pool:
-            load = pool.submit(wrk, url, 4 * seconds)
-            time.sleep(0.5)
-            (FOLDER / "large.rules").write_text(large)
-            longest = load.result()[2]
-        job = f"longest wait of a request while {count:,} rules load"
-        yield Result(job, "ms", longest, {"ten times the usual 99th percentile": 10 * usual})
+        check = Request(url.replace("/decide", "/check"), large.encode())
+        for what, disturb in {
+            "are checked": lambda: build_opener(ProxyHandler({})).open(check, timeout=300).close(),
+            "load": lambda: (FOLDER / "large.rules").write_text(large),
+        }.items():
+            with ThreadPoolExecutor(1) as pool:
+                load = pool.submit(wrk, url, 4 * seconds)
+                time.sleep(0.5)
+                disturb()
+                longest = load.result()[2]
+            job = f"longest wait of a request while {count:,} rules {what}"
+            yield Result(job, "ms", longest, {"ten times the usual 99th percentile": 10 * usual})
 
 
 if __name__ == "__main__":

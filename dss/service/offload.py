@@ -56,7 +56,11 @@ class Offload:
         self.retire()
         with self._lock:
             kept = self._idle_since.popitem()[0] if self._idle_since else None
-        process = kept or _Process()
+        try:
+            process = kept or _Process()
+        except OSError as error:
+            detail = f"no process can be started for this work: {error.strerror}"
+            raise Refusal(503, "job-failed", detail, "Check the server's memory and its temporary folder.") from None
         try:
             reply = process.run(job)
         except BaseException:
@@ -72,7 +76,7 @@ class _Process:
 
     def __init__(self) -> None:
         # A killed process cannot remove its own copies of an upload.
-        self._scratch = tempfile.TemporaryDirectory(prefix="dss-job-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="dss-job-", ignore_cleanup_errors=True)
         self._pipe, theirs = Pipe()
         with theirs:
             self._popen = subprocess.Popen(
@@ -100,10 +104,10 @@ class _Process:
                 raise Refusal(422, "too-slow", f"this takes more than {limits.MAX_JOB_SECONDS} seconds", hint)
             return Reply(*self._pipe.recv())
         except (EOFError, OSError):
-            raise Refusal(503, "job-ended", "the work was ended, perhaps for lack of memory", hint) from None
+            raise Refusal(503, "job-failed", "the work was ended, perhaps for lack of memory", hint) from None
 
     def stop(self) -> None:
-        with self._popen, self._pipe, self._scratch:
+        with self._scratch, self._popen, self._pipe:
             self._popen.kill()
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any
@@ -51,6 +52,12 @@ def document(live: Mapping[str, Rules], root: str = "") -> dict[str, Any]:
         if not name.endswith("Request"):
             component.pop("additionalProperties", None)
     return described
+
+
+@lru_cache(4)
+def public_document(root: str) -> dict[str, Any]:
+    """Anyone may ask for it, and making it costs as much as thousands of decisions."""
+    return document({}, root)
 
 
 def _component_name(schema: Any) -> str:

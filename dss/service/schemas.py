@@ -100,6 +100,9 @@ class DecideQuery(CaseQuery):
 
 
 class ScoreQuery(CaseQuery, ReadingQuery):
+    class Meta:
+        exclude = ("sheet", "format")
+
     probability = fields.String(metadata=about("A class, whose chance each row then gets as `probability`."))
 
 

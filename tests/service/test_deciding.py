@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 
@@ -155,6 +156,7 @@ def test_bad_batches_are_refused(start):
     assert problem(service.post(SCORE, "height,name\n1,a\n")) == (422, "missing-column")
     assert problem(service.post(SCORE, '{"inputs": [{"age": 1, "age": 2}]}')) == (422, "duplicate-key")
     assert problem(service.post(SCORE, "--x", {"Content-Type": "multipart/form-data"})) == (415, "multipart")
+    assert problem(service.post(SCORE, gzip.compress(b"age,name\n1,a\n"))) == (415, "packed")
     for body in ({"inputs": [1]}, {"input": {}}, {"inputs": {}}, []):
         assert problem(service.post(SCORE, json.dumps(body))) == (422, "bad-body")
 

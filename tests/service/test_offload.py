@@ -65,6 +65,12 @@ def test_a_process_that_dies_is_replaced(offload):
     assert offload.run(describe).status_code == 200
 
 
+def test_a_process_that_cannot_start_is_a_clear_error(offload, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(Refusal, match="No such file"):
+        offload.run(describe)
+
+
 def test_too_many_jobs_are_refused_at_once_and_decisions_go_on(start, offload, tmp_path):
     service, places = start(), limits.MAX_RUNNING_JOBS + limits.MAX_WAITING_JOBS
     service.app.service.offload = offload

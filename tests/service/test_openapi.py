@@ -16,15 +16,21 @@ END
 """
 
 # Made-up names would reach nothing but 404. No schema can say which texts are rule files or tables,
-# so only the typed routes must accept all that theirs allows.
+# so only the typed routes must accept all that theirs allows. A batch marks an invalid row, and is not refused for it.
 CONFIGURATION = """
 [parameters]
 "path.name" = "bands"
 [checks]
 positive_data_acceptance.enabled = false
 [[operations]]
-include-operation-id-regex = "^decide_"
+include-operation-id-regex = "^decide_(?!doomed)"
 checks.positive_data_acceptance.enabled = true
+[[operations]]
+include-operation-id-regex = "^score_"
+checks.negative_data_rejection.enabled = false
+[[operations]]
+include-operation-id = "delete_source"
+parameters = { "path.name" = "doomed" }
 """
 
 
@@ -58,6 +64,7 @@ def test_the_page_needs_no_assets_and_keeps_labels_as_text(start):
 def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
     server = serve("--log")
     server.put(EVERY_TYPE, name="typed")
+    server.put(edit(0), name="doomed")
     server.put(edit(1), version(0))
     server.decide()
     assert server.get("/v1/rulesets/bands/decisions", ADMIN).json["decisions"]
@@ -76,3 +83,4 @@ def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
     )
     assert run.returncode == 0, run.stdout + run.stderr
     assert "ERROR" not in server.log
+    assert "a request failed" not in server.log

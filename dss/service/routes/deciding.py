@@ -19,6 +19,9 @@ from dss.text import NameIndex
 
 routes = Routes()
 
+# Workbooks, Parquet and gzip. A few kilobytes of these can unpack to gigabytes, in a process that others wait on.
+_PACKED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
+
 
 @routes.add(
     "POST",
@@ -58,6 +61,8 @@ def decide(call: Call, name: str) -> Reply:
 def score(call: Call, name: str) -> Reply:
     """Decide many cases with one version. An invalid case marks only its own row. CSV gives CSV."""
     rules, body = call.rules(name), read_body(call.request, MAX_BATCH_BYTES)
+    if body.startswith(_PACKED):
+        raise Refusal(415, "packed", "this route takes no compressed table", "Send it as CSV, or use `dss score`.")
     media_type, start = call.request.mimetype, body[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
     is_json = media_type.endswith("json") or (media_type != "text/csv" and start in (b"{", b"[", b""))
     reply, statuses = (_score_json if is_json else _score_csv)(call, rules, body)

@@ -77,10 +77,11 @@ def index(call: Call) -> Reply:
 
 
 def _document(call: Call) -> dict[str, Any]:
-    from dss.service.openapi import document
+    from dss.service.openapi import document, public_document
 
-    allowed = call.gate.allows(call.request.environ, Access.DECIDE)
-    return document(call.service.catalog.snapshot.live if allowed else {}, call.request.script_root)
+    if call.gate.allows(call.request.environ, Access.DECIDE):
+        return document(call.service.catalog.snapshot.live, call.request.script_root)
+    return public_document(call.request.script_root)
 
 
 def _listing(call: Call, snapshot: Snapshot) -> list[dict[str, Any]]:
