@@ -57,6 +57,7 @@ def evaluate_with(
         return evaluate_algorithms(data, reading, learners, method, threads)
     if reading.ignore or reading.use or reading.types:
         log.warning("the rule file says which columns count and as what, so --ignore, --use and --type change nothing")
+    # The learner has checked the costs, which are its only option here.
     return evaluate_rules(data, reading, rules if isinstance(rules, Rules) else load(rules), learners[0].costs)
 
 

@@ -46,4 +46,4 @@ class Decisions(NamedTuple):
 def _positions(column: pa.ChunkedArray, words: Sequence[str]) -> NDArray[np.int32]:
     coded, places = column.combine_chunks(), {word: place for place, word in enumerate(words)}
     lookup = np.array([*(places[word] for word in coded.dictionary.to_pylist()), -1], np.int32)
-    return lookup[to_numpy(coded.indices, np.int32, -1)]
+    return lookup.take(to_numpy(coded.indices, np.int32, -1))

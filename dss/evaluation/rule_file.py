@@ -38,6 +38,8 @@ def evaluate_rules(source: Any, reading: ReadOptions, rules: Rules, costs: Mappi
     with open_table(source, reading, None, [*(declared.name for declared in ruleset.inputs), column]) as table:
         target, weights = _answers(table, reading, ruleset, table.find(column))
         scorer = Scorer(rules.engine, table, reading)
+        # Its notices so far are about the names of output columns, and nothing is written here.
+        scorer.summary.notices.clear()
         added = scorer.names[len(table.names) :]
         parts = [batch.select(added).rename_columns(RESULTS) for batch in scorer]
     decisions = Decisions.of(pa.concat_tables(parts), ruleset, target, weights).take(~target.missing())
@@ -70,7 +72,7 @@ def _answers(
         weights.append(np.ones(len(batch)) if batch.weights is None else to_numpy(batch.weights, np.float64, 1))
     if not parts:
         raise table.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
-    learned = Habits.from_comments(ruleset.comments, ruleset.source)
+    learned = Habits.of(ruleset)
     reader = ColumnReader(Conventions(table, reading, lambda: (b.columns for b in table.batches()), learned), index)
     declared, cells = ruleset.target, joined(parts)
     target = reader.ordered(cells, declared.kind) if declared.kind.ordered else _classes(reader, cells, ruleset)

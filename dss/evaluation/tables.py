@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dss.engine.wording import listed, rounded, value_text
-from dss.evaluation.measures import ClassScores, NumberScores, Scores
+from dss.evaluation.measures import ClassScores, NumberScores, RuleScore, Scores
 from dss.evaluation.results import Evaluation, Model
 from dss.text import counted
 
@@ -73,6 +73,17 @@ def overview(evaluation: Evaluation) -> Table:
     return Table("", ["", *columns], [[name, *(row.get(key, "") for key in columns)] for name, row in named])
 
 
+def headlines(evaluation: Evaluation) -> list[tuple[str, str, str]]:
+    """The main figures of the first model, each with its name and a remark."""
+    model = evaluation.models[0]
+    own, guesses = figures(model.scores, bool(evaluation.costs)), list(baselines(model.scores).items())
+    label, cheapest = guesses[-1]
+    remarks = {name: f"{label}: {value}" for name, value in cheapest.items()}
+    remarks |= {"accuracy": own.pop("95% interval", ""), "kappa": "0 is chance, 1 is faultless"}
+    size = ("rules", amount(model.rules), f"with {amount(model.conditions)} conditions")
+    return [*((name, value, remarks[name]) for name, value in own.items()), size]
+
+
 def statuses(model: Model) -> str:
     text = "Statuses: " + ", ".join(f"{amount(n)} {status}" for status, n in model.statuses.items() if n) + "."
     if isinstance(model.scores, NumberScores):
@@ -104,24 +115,38 @@ def curve(model: Model, costs: bool) -> Table:
     return Table("Learning curve", list(rows[0]), [list(row.values()) for row in rows], ())
 
 
-def by_rule(model: Model, most: int) -> Table:
+def busiest(model: Model, most: int) -> list[RuleScore]:
     """The rules in their order or, of more than `most`, those that decide the most cases."""
-    numeric, rules = isinstance(model.scores, NumberScores), model.by_rule
-    kept = sorted(sorted(range(len(rules)), key=lambda index: -rules[index].cases)[:most])
+    rules = model.by_rule
+    return [rules[index] for index in sorted(sorted(range(len(rules)), key=lambda i: -rules[i].cases)[:most])]
+
+
+def rules_title(model: Model, most: int) -> str:
+    title = "The rules" if len(model.by_rule) <= most else f"The {most} busiest of {len(model.by_rule):,} rules"
+    return title + (
+        ", on the test rows" if model.by_rule_on == "test" else " learned from all rows, on those same rows"
+    )
+
+
+def outcome(rule: RuleScore) -> str:
+    return value_text(rule.outcome)
+
+
+def by_rule(model: Model, most: int) -> Table:
+    numeric = isinstance(model.scores, NumberScores)
+    header = ["rule", "then", "cases", "coverage", "RMSE" if numeric else "errors", "if"]
     rows = [
         [
             rule.rule,
-            value_text(rule.outcome),
+            outcome(rule),
             amount(rule.cases),
             share(rule.coverage),
             error(rule.rmse) if numeric else amount(rule.errors),
             rule.condition or "no rule above holds",
         ]
-        for rule in map(rules.__getitem__, kept)
+        for rule in busiest(model, most)
     ]
-    title = "The rules" if len(rules) <= most else f"The {most} busiest of {len(rules):,} rules"
-    title += ", on the test rows" if model.by_rule_on == "test" else " learned from all rows, on those same rows"
-    return Table(title, ["rule", "then", "cases", "coverage", "RMSE" if numeric else "errors", "if"], rows, (0, 1, 5))
+    return Table(rules_title(model, most), header, rows, (0, 1, 5))
 
 
 def _sizes(rules: float, conditions: float) -> dict[str, str]:

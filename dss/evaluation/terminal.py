@@ -7,6 +7,7 @@ from dss.evaluation import tables
 from dss.evaluation.measures import ClassScores
 from dss.evaluation.results import Evaluation
 from dss.evaluation.tables import Table
+from dss.text import printable
 
 _RULES = 15
 _WIDEST = 100
@@ -23,7 +24,7 @@ def report_text(evaluation: Evaluation) -> str:
         if isinstance(first.scores, ClassScores):
             blocks += [_aligned(tables.confusion(first.scores)), _aligned(tables.by_class(first.scores))]
         blocks.append(_aligned(tables.by_rule(first, _RULES)))
-    return "\n\n".join(blocks)
+    return printable("\n\n".join(blocks))
 
 
 def _aligned(table: Table) -> str:

@@ -31,7 +31,8 @@ GROWTH = replace(J48, labels="merged groups")
 class C50Options(TreeOptions):
     prune = prune_option("pessimistic")
     min_cases = min_cases_option(2)
-    winnow = option(fields.Boolean, True, "first leave out the inputs that do not help a trial tree")
+    # Off by default, as in C5.0: on a small table, the trial tree leaves out inputs that the full tree needs.
+    winnow = option(fields.Boolean, False, "first leave out the inputs that do not help a trial tree")
     global_pruning = option(fields.Boolean, True, "after pessimistic pruning, cut the weakest subtrees too")
 
 
