@@ -88,8 +88,7 @@ class Notes:
     def _policies(self) -> Iterator[Note]:
         """A policy that changes no outcome still binds estimates, and still refuses a new label."""
         axes = self._joint.space.axes
-        sides = (self._joint.old, self._joint.new)
-        old, new = (dict.fromkeys(frozenset(box.items()) for box in side.cover.boxes) for side in sides)
+        old, new = _policy_boxes(self._old, self._joint.old), _policy_boxes(self._new, self._joint.new)
         boxes = [dict(box) for box in old | new if box not in old or box not in new]
         opened = [d for d, pair in enumerate(self._joint.pairs) if all(each and each.open for each in pair)]
         misspelt = (
@@ -177,6 +176,11 @@ def _supported(engine: Engine, side: Side) -> dict[tuple[frozenset[Any], Any], A
         for box, result, rule in boxes
         if rule >= 0 and evidence[rule] is not None
     }
+
+
+def _policy_boxes(engine: Engine, side: Side) -> dict[frozenset[Any], None]:
+    boxes = zip(side.cover.boxes, side.rule_of, strict=True)
+    return {frozenset(box.items()): None for box, rule in boxes if rule >= 0 and engine.layout.evidence[rule] is None}
 
 
 def _input_changes(old: Input, new: Input) -> Iterator[str]:
