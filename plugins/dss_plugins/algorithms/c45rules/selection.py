@@ -13,7 +13,8 @@ from dss_plugins.algorithms.c45rules.simplifying import Candidate
 # Quinlan's allowance for inputs that repeat one another, which make rules look dearer than they are.
 THEORY_WEIGHT = 0.5
 MOST_TO_ENUMERATE = 10
-_CELLS_AT_ONCE = 1 << 20
+# Few enough to stay in the processor's cache.
+_CELLS_AT_ONCE = 1 << 16
 
 Subset = NDArray[np.bool_]
 
