@@ -14,7 +14,7 @@ from dss.engine.table import score_columns
 from dss.errors import DataError
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import ClassScores, measure
-from dss.evaluation.rule_file import _answers
+from dss.evaluation.rule_file import read_answers
 from dss.rules.model import Outcome, RuleSet
 from dss.scoring import RESULTS, Scorer
 
@@ -49,7 +49,7 @@ def _scored(engine: Engine, table: OpenTable, reading: ReadOptions, notices: lis
 def _figures(
     ruleset: RuleSet, scored: pa.Table, table: OpenTable, reading: ReadOptions, index: int, costs: dict[str, float]
 ) -> dict[str, float | None]:
-    target, weights = _answers(table, reading, ruleset, index)
+    target, weights = read_answers(table, reading, ruleset, index)
     scores = measure(Decisions.of(scored, ruleset, target, weights).take(~target.missing()), target, costs)
     if isinstance(scores, ClassScores):
         return {"accuracy": scores.accuracy, "cost": scores.cost}

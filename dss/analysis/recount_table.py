@@ -12,7 +12,7 @@ from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
 from dss.engine.table_columns import Cases
 from dss.engine.wording import listed, quoted
-from dss.evaluation.rule_file import _answers
+from dss.evaluation.rule_file import read_answers
 from dss.scoring import Scorer
 from dss.text import counted
 
@@ -22,7 +22,7 @@ def read_cases(engine: Engine, source: Any, reading: ReadOptions, *, counting: b
     ruleset, names = engine.ruleset, tuple(engine.layout.inputs)
     column = str(reading.target or ruleset.target.name)
     with open_table(source, reading, None, [*names, column]) as table:
-        target, weights = _answers(table, reading, ruleset, table.find(column))
+        target, weights = read_answers(table, reading, ruleset, table.find(column))
         cells = [joined(parts) for parts in zip(*(batch.columns for batch in table.batches()), strict=True)]
         columns = Scorer(engine, table, reading).read_inputs(cells)
     if counting and (lacking := target.labels[len(ruleset.target.labels) :]):

@@ -36,7 +36,7 @@ def evaluate_rules(source: Any, reading: ReadOptions, rules: Rules, costs: Mappi
     ruleset, column = rules.ruleset, str(reading.target or rules.ruleset.target.name)
     log.info("deciding the rows")
     with open_table(source, reading, None, [*(declared.name for declared in ruleset.inputs), column]) as table:
-        target, weights = _answers(table, reading, ruleset, table.find(column))
+        target, weights = read_answers(table, reading, ruleset, table.find(column))
         scorer = Scorer(rules.engine, table, reading)
         # Its notices so far are about the names of output columns, and nothing is written here.
         scorer.summary.notices.clear()
@@ -62,7 +62,7 @@ def evaluate_rules(source: Any, reading: ReadOptions, rules: Rules, costs: Mappi
     return Evaluation(name, ruleset.target.name, "the rules as they stand", len(decisions.weights), costs, (model,))
 
 
-def _answers(
+def read_answers(
     table: OpenTable, reading: ReadOptions, ruleset: RuleSet, index: int
 ) -> tuple[Column, NDArray[np.float64]]:
     """Each row's target, as the rules declare it, and its weight."""

@@ -31,7 +31,7 @@ def score_body(rules: Rules, body: bytes, query: Mapping[str, Any], record: Reco
     with scoring(rules.engine, body, reading, **options) as scorer:
         # Nothing is logged until the whole table has been read, since a refused table gets no decisions.
         batches = [(batch, _cases(rules, scorer, batch)) for batch in scorer]
-    answers = [_answers(rules, scorer, batch) for batch, _ in batches]
+    answers = [read_answers(rules, scorer, batch) for batch, _ in batches]
     record([case for _, cases in batches for case in cases], [answer for part in answers for answer in part])
     id_column = "decision_id"
     while id_column in scorer.names:
@@ -42,7 +42,7 @@ def score_body(rules: Rules, body: bytes, query: Mapping[str, Any], record: Reco
     return out.getvalue(), scorer.summary
 
 
-def _answers(rules: Rules, scorer: Scorer, batch: pa.Table) -> list[dict[str, Any]]:
+def read_answers(rules: Rules, scorer: Scorer, batch: pa.Table) -> list[dict[str, Any]]:
     results = batch.select(range(batch.num_columns)[-len(scorer.results) :]).rename_columns(scorer.results)
     return [{"ruleset": rules.name, "version": rules.version, **row} for row in results.to_pylist()]
 
