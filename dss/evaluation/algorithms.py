@@ -10,7 +10,7 @@ from dss.engine.wording import listed
 from dss.evaluation.measures import count, count_statuses, measure, score_rules
 from dss.evaluation.plans import Method, Plan
 from dss.evaluation.results import CurvePoint, Evaluation, Model
-from dss.evaluation.trials import Trial, notices_once, run_trials
+from dss.evaluation.trials import Trial, quiet_folds, run_trials
 from dss.learner import Learner, class_costs
 from dss.plugin.options import shared_options
 from dss.plugin.registry import installed
@@ -27,7 +27,7 @@ def evaluate_algorithms(
         log.warning("%s", notice)
     data, plan = table.dataset, method.plan(table)
     costs = class_costs(learners[0].costs, data.target)
-    with notices_once():
+    with quiet_folds():
         models = tuple(_model(learner, data, plan, costs, method.curve, threads) for learner in learners)
     rows = len(models[0].decisions.weights) // plan.repeats
     return Evaluation(data.name, data.target.name, plan.description, rows, costs, models)
@@ -57,7 +57,7 @@ def _model(
         scores = measure(trial.decisions, data.target, costs, plan.repeats)
         return CurvePoint(round(trial.rows), count(trial.rules), count(trial.conditions), scores)
 
-    # The rules to show come first, so that any notice or refusal is about them and not about some fold.
+    # The rules to show come first, so that a refusal is about them and not about some fold.
     training, test = (plan.splits[0].training(data), plan.splits[0].test(data)) if single else (data, data)
     ruleset = learner.fit(training)[0]
     shown = Trial.of(ruleset, training, test)

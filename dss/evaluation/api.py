@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from dss.api import Rules, load
+from dss.api import Rules, as_rules
 from dss.data.options import ReadOptions
 from dss.evaluation.algorithms import evaluate_algorithms, learners_for
 from dss.evaluation.plans import Method, wrong
@@ -58,7 +58,7 @@ def evaluate_with(
     if reading.ignore or reading.use or reading.types:
         log.warning("the rule file says which columns count and as what, so --ignore, --use and --type change nothing")
     # The learner has checked the costs, which are its only option here.
-    return evaluate_rules(data, reading, rules if isinstance(rules, Rules) else load(rules), learners[0].costs)
+    return evaluate_rules(data, reading, as_rules(rules), learners[0].costs)
 
 
 def _take(options: dict[str, Any], kind: type[ReadOptions | Method]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from dss.data.labels import unique_names
 from dss.engine.wording import plain_number
 from dss.errors import DataError, Problem
 from dss.evaluation.decisions import STATUSES, Decisions
+from dss.learner import LARGEST_TARGET
 from dss.rules.model import Outcome, RuleSet
 from dss.rules.printer import format_condition
 
@@ -79,6 +80,9 @@ def measure(decisions: Decisions, target: Column, costs: Mapping[str, float], re
         hint = "Give rows that have a target and a weight above 0."
         raise DataError(Problem("too-few-rows", "there is no case to test on", hint))
     if target.kind.ordered:
+        if (np.abs([decisions.actual, decisions.decided]) > LARGEST_TARGET).any():
+            message = f'an answer or a decision for "{target.name}" is past {LARGEST_TARGET:g}, too large to square'
+            raise DataError(Problem("bad-target", message, "Scale it, or name a marker for gaps with --missing."))
         return _number_scores(decisions, repeats)
     return _class_scores(decisions, target.labels, costs, repeats)
 
@@ -163,10 +167,7 @@ def _errors(misses: NDArray[np.float64], weights: NDArray[np.float64]) -> dict[s
     total = weights.sum()
     if not total:
         return {"rmse": None, "mae": None}
-    # Scaled, so that the squares of very large numbers do not overflow.
-    scale = float(np.abs(misses).max()) or 1.0
-    rmse = scale * math.sqrt((np.square(misses / scale) * weights).sum() / total)
-    return {"rmse": rmse, "mae": float((np.abs(misses) * weights).sum() / total)}
+    return {"rmse": math.sqrt(np.square(misses) @ weights / total), "mae": float(np.abs(misses) @ weights / total)}
 
 
 def _ratio(part: float, whole: float) -> float | None:

@@ -3,11 +3,12 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dss.data.dataset import Dataset
+from dss.data.dataset import Column, Dataset
 from dss.data.folds import stratified_folds, stratified_sample
 from dss.data.reading import Reading
 from dss.errors import DataError, OptionError, Problem
@@ -18,23 +19,41 @@ FOLDS = 10
 HOLDOUT = 2 / 3
 MAX_REPEATS = 1_000
 CURVE_SHARES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
+# These list each column's labels ahead of the rows, so the lists tell nothing of any test row.
+_DECLARING_FORMATS = ("arff", "c45")
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The rows in the given `fold` are for testing, and a `share` of the others for learning."""
+    """The rows in the given `fold` are for testing, and a `share` of the others for learning.
+
+    Unless the inputs' labels were `declared`, one that only test rows have is new to the rules, as it would be in use.
+    """
 
     folds: NDArray[np.intp]
     fold: int
     seed: int = 1
     share: float = 1
+    declared: bool = True
 
     def training(self, data: Dataset) -> Dataset:
         rest = data.take(self.folds != self.fold)
-        return rest if self.share == 1 else rest.take(stratified_sample(rest, self.share, self.seed))
+        if self.share < 1:
+            rest = rest.take(stratified_sample(rest, self.share, self.seed))
+        return rest if self.declared else replace(rest, inputs=tuple(map(_without_unseen_labels, rest.inputs)))
 
     def test(self, data: Dataset) -> Dataset:
         return data.take(self.folds == self.fold)
+
+
+def _without_unseen_labels(column: Column) -> Column:
+    if not column.labels:
+        return column
+    seen = np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:] > 0
+    if seen.all():
+        return column
+    codes = np.append(seen.cumsum() - 1, -1).astype(np.int32)
+    return replace(column, values=codes[column.values], labels=tuple(compress(column.labels, seen)))
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,8 @@ class Method:
             raise wrong(f"folds cannot be {self.folds!r}", "Give a whole number of 2 or more.")
         if not (isinstance(self.holdout, bool) or (isinstance(self.holdout, float) and 0 < self.holdout < 1)):
             raise wrong(f"holdout cannot be {self.holdout!r}", "Give the share to learn from, such as 0.8.")
+        if not isinstance(self.fold_file, str | os.PathLike | None):
+            raise wrong("fold_file must be the path of a file", "Write the folds to one, a number on each line.")
         if not _whole(self.seed, 0, 2**31):
             raise wrong(f"seed cannot be {self.seed!r}", f"Give a whole number from 0 to {2**31}.")
         if not _whole(self.repeats, 1, MAX_REPEATS):
@@ -85,11 +106,13 @@ class Method:
         if self.fold_file is not None:
             folds = read_folds(self.fold_file, table)
             splits = tuple(Split(folds, fold, self.seed) for fold in np.unique(folds).tolist())
-            return Plan(f"cross-validation on the {len(splits):,} folds of {os.fspath(self.fold_file)}", splits)
-        seeds = range(self.seed, self.seed + self.repeats)
-        name, splits = self._holdouts(data, seeds) if self.holdout else self._cross_validations(data, seeds)
-        drawn = f"seed {self.seed}" if self.repeats == 1 else f"mean over seeds {seeds[0]} to {seeds[-1]}"
-        return Plan(f"{name}, {drawn}", splits, self.repeats)
+            name = f"cross-validation on the {len(splits):,} folds of {os.fspath(self.fold_file)}"
+        else:
+            seeds = range(self.seed, self.seed + self.repeats)
+            name, splits = self._holdouts(data, seeds) if self.holdout else self._cross_validations(data, seeds)
+            name += f", seed {self.seed}" if self.repeats == 1 else f", mean over seeds {seeds[0]} to {seeds[-1]}"
+        declared = table.details["format"] in _DECLARING_FORMATS
+        return Plan(name, tuple(replace(split, declared=declared) for split in splits), self.repeats)
 
     def _holdouts(self, data: Dataset, seeds: range) -> tuple[str, tuple[Split, ...]]:
         share = HOLDOUT if self.holdout is True else self.holdout
@@ -116,7 +139,9 @@ def read_folds(path: StrPath, table: Reading) -> NDArray[np.intp]:
         hint = "Give each row's fold, in order: one digit a row, or one whole number a line."
         return DataError(Problem("bad-folds", message, hint, os.fspath(path), line))
 
-    text = read_bytes(path).decode("utf-8-sig", "replace")
+    text = read_bytes(path).decode("utf-8-sig", "replace").replace(",", " ")
+    # A column that was saved from a spreadsheet or a data frame has its name on top.
+    text = re.sub(r'\A"?[^\W\d][^\r\n]*', "", text)
     if stray := re.search(r"[^0-9\s]\S{0,20}", text):
         raise refusal(f"{stray[0]!r} is not the number of a fold", text.count("\n", 0, stray.start()) + 1)
     given = text.split()

@@ -24,7 +24,7 @@ from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import count_statuses, measure, score_rules
 from dss.evaluation.results import Evaluation, Model
 from dss.learner import class_costs
-from dss.rules.model import RuleSet
+from dss.rules.model import RuleSet, Spread
 from dss.scoring import RESULTS, Scorer
 from dss.text import clean, counted
 
@@ -111,4 +111,17 @@ def _notices(ruleset: RuleSet, target: Column, decisions: Decisions) -> list[str
         notices.append(f"the rules have no class {names}, so they are wrong on {rows}")
     if invalid := int(decisions.invalid().sum()):
         notices.append(f"no decision for {counted(invalid, 'invalid row')}; `dss score` says why")
+    if _counted_on(ruleset, decisions):
+        notices.append("the rules' evidence matches these rows; if they were learned here, expect less on new cases")
     return notices
+
+
+def _counted_on(ruleset: RuleSet, decisions: Decisions) -> bool:
+    """Whether the evidence adds up to these rows, and has room for those that each rule decided alone."""
+    evidence = [rule.evidence or {} for rule in ruleset.rules]
+    totals = np.array([each.count if isinstance(each, Spread) else sum(each.values()) for each in evidence])
+    alone = decisions.take(decisions.rules >= 0)
+    cases = np.bincount(alone.rules, alone.weights, len(totals))
+    # Evidence is rounded, and holds fractions of the rows with gaps.
+    same_total = abs(totals.sum() - decisions.weights.sum()) < 0.5 + len(totals) / 200
+    return bool(np.count_nonzero(totals) > 1 and same_total and (cases < totals + 0.5).all())

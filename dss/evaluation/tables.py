@@ -80,7 +80,8 @@ def headlines(evaluation: Evaluation) -> list[tuple[str, str, str]]:
     label, cheapest = guesses[-1]
     remarks = {name: f"{label}: {value}" for name, value in cheapest.items()}
     remarks |= {"accuracy": own.pop("95% interval", ""), "kappa": "0 is chance, 1 is faultless"}
-    size = ("rules", amount(model.rules), f"with {amount(model.conditions)} conditions")
+    name = "rules" if model.by_rule_on == "test" else "rules, on average"
+    size = (name, amount(model.rules), f"with {amount(model.conditions)} conditions")
     return [*((name, value, remarks[name]) for name, value in own.items()), size]
 
 

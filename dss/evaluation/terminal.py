@@ -11,6 +11,7 @@ from dss.text import printable
 
 _RULES = 15
 _WIDEST = 100
+_WIDEST_RULE = 1_000
 
 
 def report_text(evaluation: Evaluation) -> str:
@@ -23,12 +24,14 @@ def report_text(evaluation: Evaluation) -> str:
         blocks.append(tables.statuses(first))
         if isinstance(first.scores, ClassScores):
             blocks += [_aligned(tables.confusion(first.scores)), _aligned(tables.by_class(first.scores))]
-        blocks.append(_aligned(tables.by_rule(first, _RULES)))
+        # A list that is short enough to show whole is there to be read.
+        widest = _WIDEST if len(first.by_rule) > _RULES else _WIDEST_RULE
+        blocks.append(_aligned(tables.by_rule(first, _RULES), widest))
     return printable("\n\n".join(blocks))
 
 
-def _aligned(table: Table) -> str:
-    rows = [[one_line(cell, _WIDEST) for cell in row] for row in (table.header, *table.rows)]
+def _aligned(table: Table, widest: int = _WIDEST) -> str:
+    rows = [[one_line(cell, widest) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
     def padded(index: int, cell: str) -> str:

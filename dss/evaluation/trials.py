@@ -12,6 +12,7 @@ from typing import NamedTuple
 from dss.data.dataset import Dataset
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
+from dss.errors import DssError, Problem
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.plans import Split
 from dss.rules.model import RuleSet
@@ -55,6 +56,9 @@ def run_trials(fit: Fit, data: Dataset, splits: Sequence[Split], threads: int | 
         for trial in pool.map(run, splits):
             trials.append(trial)
             log.info("%s: fold %d of %d", title, min(len(trials) + 1, len(splits)), len(splits))
+    except DssError as error:
+        place = Problem("in-a-fold", f"this came from the training rows of fold {len(trials) + 1} of {len(splits)}")
+        raise type(error)(*error.problems, place) from None
     finally:
         pool.shutdown(cancel_futures=True)
     rows, rules, conditions, decisions = zip(*trials, strict=True)
@@ -62,20 +66,14 @@ def run_trials(fit: Fit, data: Dataset, splits: Sequence[Split], threads: int | 
 
 
 @contextmanager
-def notices_once() -> Iterator[None]:
-    """Keeps the folds from telling their own steps, and from repeating a notice with other figures in it."""
-    told: set[object] = set()
-    lock = threading.Lock()
+def quiet_folds() -> Iterator[None]:
+    """A fold's steps and notices are about rules that nobody sees, and would be taken for those that are shown."""
 
-    def fresh(record: logging.LogRecord) -> bool:
-        with lock:
-            new = record.levelno >= logging.WARNING and str(record.msg) not in told
-            if new:
-                told.add(str(record.msg))
-        return new or not threading.current_thread().name.startswith(_WORKER)
+    def outside(record: logging.LogRecord) -> bool:
+        return not threading.current_thread().name.startswith(_WORKER)
 
-    log.addFilter(fresh)
+    log.addFilter(outside)
     try:
         yield
     finally:
-        log.removeFilter(fresh)
+        log.removeFilter(outside)

@@ -54,6 +54,36 @@ def test_cross_validation_equals_learning_and_deciding_by_hand(tmp_path):
     assert [result["rules"], result["conditions"]] == pytest.approx(np.mean(sizes, axis=0))
 
 
+@pytest.mark.parametrize("algorithm", ["c45", "c45rules", "cart", "id3"])
+def test_a_label_that_only_test_rows_have_is_new_to_the_rules(tmp_path, algorithm):
+    table = [{"town": town, "note": None, "y": "p" if town == "a" else "q"} for town in "z" + "aabbb" * 4]
+    table[0]["note"] = "seen once"
+    (tmp_path / "folds").write_text("0" * 11 + "1" * 10)
+    result = evaluate(table, algorithm=algorithm, fold_file=tmp_path / "folds").to_dict()
+    assert dss.learn(table[11:], algorithm=algorithm).decide({"town": "z"}).status == "estimated"
+    assert (result["statuses"]["estimated"], result["accuracy"]) == (1, 1)
+
+
+def arff(tmp_path, rows):
+    path = tmp_path / "cases.arff"
+    path.write_text("@relation r\n@attribute town {z,a,b}\n@attribute y {p,q}\n@data\n" + rows)
+    return path
+
+
+def test_a_declared_label_is_known_to_every_fold(tmp_path):
+    assert evaluate(arff(tmp_path, "z,q\n" + "a,p\nb,q\n" * 10), folds=2).to_dict()["statuses"]["decided"] == 21
+
+
+def test_the_small_end_of_a_curve_brings_no_notice_about_the_rules(tmp_path, caplog):
+    evaluate(arff(tmp_path, "a,p,{0.5}\nb,q,{0.5}\n" * 20), folds=2, curve=True)
+    assert caplog.messages == []
+
+
+def test_a_refusal_that_only_a_fold_meets_says_so(tmp_path):
+    with pytest.raises(dss.DssError, match="the training rows of fold 2 of 2"):
+        evaluate(arff(tmp_path, "a,p,{0}\nb,q\n"))
+
+
 @pytest.mark.parametrize("step", ["fill_commonest", "bin_numbers"])
 def test_a_learned_step_sees_only_the_training_fold(step, tmp_path, monkeypatch):
     table, seen, real = noisy_table(), [], getattr(learner, step)
@@ -127,7 +157,16 @@ def test_a_notice_is_not_repeated_for_each_fold(caplog):
     assert caplog.messages == [f"filled {gaps} missing values with the column's commonest value, in colour"]
 
 
-@pytest.mark.parametrize("text", ["\ufeff" + "1\r\n2\r\n10\r\n" * 30, ("021" * 10 + "\n") * 3, "0 1 2 " * 30])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + "1\r\n2\r\n10\r\n" * 30,
+        ("021" * 10 + "\n") * 3,
+        "0 1 2 " * 30,
+        "0,1,2," * 30,
+        '"fold 1"\r\n' + "0\r\n1\r\n2\r\n" * 30,
+    ],
+)
 def test_a_fold_file_has_digits_or_numbers_and_covers_rows_with_no_target(tmp_path, text):
     table = noisy_table()
     table[0]["y"] = None
@@ -176,6 +215,11 @@ def test_a_bad_fold_file_is_named(run_dss, table_file, text, message):
 def test_wrong_usage(run_dss, table_file, arguments, message):
     done = run_dss("evaluate", table_file, *arguments.split())
     assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
+
+
+def test_folds_that_are_not_in_a_file_are_refused():
+    with pytest.raises(dss.DssError, match="the path of a file"):
+        evaluate(noisy_table(), fold_file=[0, 1] * 45)
 
 
 def test_a_tiny_table_has_a_fold_a_row_and_needs_no_numba():

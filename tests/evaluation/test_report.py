@@ -53,6 +53,18 @@ def test_the_page_has_every_rule_and_the_figures(page_of, examples):
     assert all(f"IF {rule.condition} THEN species = {rule.outcome}" in text for rule in evaluation.models[0].by_rule)
 
 
+def test_the_page_says_when_a_size_is_a_mean(page_of):
+    table = [{"x": x, "y": x} for x in "pq" * 6]
+    assert "rules, on average" in page_of(evaluate(table, folds=2)).text
+    assert "rules, on average" not in page_of(evaluate(table, holdout=True)).text
+
+
+def test_a_short_list_shows_its_conditions_whole():
+    condition = " AND ".join(f"a_long_name_for_input_{n} > 0" for n in range(6))
+    table = [{f"a_long_name_for_input_{n}": 1 for n in range(6)} | {"y": "p"}]
+    assert condition in str(evaluate(table, rules=dss.parse(f"IF {condition} THEN y = p")))
+
+
 def test_many_classes_show_their_commonest_mistakes(page_of):
     table = [{"x": n + 0.5, "y": f"c{n}"} for n in range(12)]
     evaluation = evaluate(table, rules=dss.parse("IF x < 5 THEN y = c0"))

@@ -105,3 +105,22 @@ def test_a_number():
     assert result["rmse"] == result["by_rule"][0]["rmse"] == pytest.approx(12.5**0.5)
     with pytest.raises(dss.DssError, match='row 2: the rules decide a number, but "y" holds "lots"'):
         evaluate([{"x": 1, "y": "4"}, {"x": 2, "y": "lots"}], rules=rules)
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [(1e200, 1), (1, -1e200)])
+def test_a_number_too_large_to_square_is_refused(answer, outcome):
+    rules = dss.parse(f'RULESET "r" INPUT x: NUMBER DECIDE y: NUMBER IF x < 5 THEN y = {outcome} END')
+    with pytest.raises(dss.DssError, match="too large to square"):
+        evaluate([{"x": 1, "y": answer}], rules=rules)
+
+
+@pytest.mark.parametrize(("target", "algorithm"), [("species", "c45"), ("sex", "c45rules"), ("body_mass_g", "cart")])
+def test_measuring_on_the_training_rows_brings_a_note(examples, tmp_path, caplog, target, algorithm):
+    header, *rows = (examples / "penguins.csv").read_text().splitlines(keepends=True)
+    for name, half in (("even.csv", rows[::2]), ("odd.csv", rows[1::2])):
+        (tmp_path / name).write_text(header + "".join(half))
+    rules = dss.learn(tmp_path / "odd.csv", target=target, algorithm=algorithm)
+    evaluate(tmp_path / "even.csv", rules=rules)
+    assert "evidence matches" not in caplog.text
+    evaluate(tmp_path / "odd.csv", rules=rules)
+    assert "evidence matches" in caplog.text

@@ -39,7 +39,8 @@ def learn(data: Dataset, options: Options) -> RuleSet:
     # Every path is tried on every row, and paths multiply with rows, so the work grows as their square.
     sample = data
     if len(data) > options["sample"]:
-        log.warning("c45rules draws its rules from a sample of %d rows; --set sample=N changes that", options["sample"])
+        rows = f"{options['sample']:,}"
+        log.warning("c45rules draws its rules from a sample of %s rows; --set sample=N changes that", rows)
         sample = data.take(stratified_sample(data, options["sample"] / len(data), 1))
     cases, limits = Cases(sample), Pessimistic(options["confidence"]).settings(data)
     leaves = paths(build_tree(sample, replace(J48, min_cases=options["min_cases"])))
