@@ -4,12 +4,15 @@ import logging
 import math
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 
 from dss.data.dataset import Dataset
 from dss.jit import fastest
 from dss.trees import search
+from dss.trees.arrays import Floats
 from dss.trees.cases import Cases
 from dss.trees.decoding import Decoder
 from dss.trees.encoding import Encoded, encode
@@ -40,6 +43,9 @@ def build_tree(data: Dataset, growth: Growth, pruner: Pruner | None = None) -> T
 
 def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
     tiny, numeric = len(data) * (len(data.inputs) + 2) <= TINY, data.target.kind.ordered
+    if not growth.min_cases:
+        # Cases with gaps go down every branch, and splitting ever smaller fractions of them has no end in sight.
+        growth = replace(growth, min_cases=float(data.weights.min(initial=data.weights.sum(), where=data.weights > 0)))
     pool = ThreadPoolExecutor(_cores())
     try:
         log.info("sorting the columns")
@@ -84,9 +90,21 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _finite(measure: search.Measure) -> search.Measure:
+    """NaN loses every comparison, so it would silently keep an input from being tested."""
+
+    def checked(branches: Floats) -> float:
+        gain = measure(branches)
+        if not (isinstance(gain, Real) and math.isfinite(gain)):
+            raise ValueError(f"its measure gave {gain}, and not a finite number, for the branches {branches.tolist()}")
+        return gain
+
+    return checked
+
+
 def _search(data: Dataset, growth: Growth, cases: Cases) -> search.Search:
     numeric = data.target.kind.ordered
-    plugin = growth.measure if callable(growth.measure) and not numeric else None
+    plugin = _finite(growth.measure) if callable(growth.measure) and not numeric else None
     places = {column.name: index for index, column in enumerate(data.inputs)}
     logs = np.arange(cases.weights.sum() + 1 if cases.whole else 1.0)
     logs[1:] *= np.log2(logs[1:])

@@ -120,13 +120,27 @@ def recount(tree: Tree, data: Dataset) -> None:
 def errors_saved(tree: Tree, data: Dataset) -> dict[Node, float]:
     """For each node, how much less error the rows of `data` have at its children, as leaves, than at itself."""
     counts = count_cases(tree, data)
+    return dict(zip(counts.nodes, _errors(tree, data, counts)[1].tolist(), strict=True))
+
+
+def errors_made(tree: Tree, data: Dataset) -> dict[Node, tuple[float, float]]:
+    """For each node, the error that the rows of `data` have at it as a leaf, and how much of that its test saves."""
+    counts = count_cases(tree, data)
+    made, saved = _errors(tree, data, counts)
+    return dict(zip(counts.nodes, zip(made.tolist(), saved.tolist(), strict=True), strict=True))
+
+
+def _errors(tree: Tree, data: Dataset, counts: Counts) -> tuple[Floats, Floats]:
+    """A saving is not found by subtracting errors, so that it is exactly zero where no outcome changes."""
     nodes, parents, sums = counts.nodes, counts.parents, counts.sums
     outcomes = [tree.outcome(node, nodes[parent]) for node, parent in zip(nodes, parents.tolist(), strict=True)]
     if data.target.kind.ordered:
         own = np.array(outcomes) - counts.centre
+        made = np.maximum(sums[:, 2] - own * (2 * sums[:, 1] - own * sums[:, 0]), 0)
         saved = (own - own[parents]) * (2 * sums[:, 1] - sums[:, 0] * (own + own[parents]))
     else:
         codes = {label: code for code, label in enumerate(tree.target.labels)}
         own, each = np.array([codes[str(outcome)] for outcome in outcomes]), np.arange(len(nodes))
+        made = sums.sum(axis=1) - sums[each, own]
         saved = sums[each, own] - sums[each, own[parents]]
-    return dict(zip(nodes, np.bincount(parents, saved, len(nodes)).tolist(), strict=True))
+    return made, np.bincount(parents, saved, len(nodes)).astype(float)

@@ -23,12 +23,12 @@ def tree_outline(tree: Tree) -> Outline:
             for condition, branch, child in branch_tests(node):
                 outline.children.append(Outline("", condition, branch))
                 pending.append((outline.children[-1], child, node))
-        elif isinstance(outcome := tree.outcome(node, parent), str):
+        elif isinstance(outcome := tree.decision(node, parent), str):
             outline.title = outcome
             if wrong := round(node.weight - weights[outcome], 2):
                 outline.remark += f", {_count(wrong)} wrong"
         else:
-            outline.title = f"{outcome:.6g}"
+            outline.title = format_ordered(outcome)
     return root
 
 

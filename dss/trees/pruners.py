@@ -11,7 +11,7 @@ import numpy as np
 from dss.data.dataset import Dataset
 from dss.data.folds import stratified_sample
 from dss.errors import OptionError, Problem
-from dss.trees.counting import errors_saved, recount
+from dss.trees.counting import errors_made, recount
 from dss.trees.pessimistic import SLACK, Pessimism, charge
 from dss.trees.settings import Grow
 from dss.trees.tree import Node, Tree
@@ -84,7 +84,7 @@ def mdl(data: Dataset, grow: Grow) -> Tree:
     def as_test(node: Node, costs: list[float]) -> float:
         return 1 + (math.log(uses[node.input]) if node.groups else 1) + sum(costs)
 
-    return prune_upward(tree, "mdl", lambda node: 1 + node.error, as_test)
+    return prune_upward(tree, "MDL", lambda node: 1 + node.error, as_test)
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,15 @@ class ReducedError:
     def __call__(self, data: Dataset, grow: Grow) -> Tree:
         held = stratified_sample(data, self.holdout, self.seed)
         held &= not held.all()
-        tree, unseen = grow(data.take(~held)), data.take(held)
-        saved = errors_saved(tree, unseen)
-        # Errors are counted from those of the node as a leaf, which are therefore none.
-        prune_upward(tree, "reduced-error", lambda _: 0.0, lambda node, errors: sum(errors) - saved[node], 1e-12)
+        tree = grow(data.take(~held))
+        errors = errors_made(tree, data.take(held))
+
+        def as_test(node: Node, below: list[float]) -> float:
+            made, saved = errors[node]
+            return made - saved - sum(errors[child][0] - cost for child, cost in zip(node.children, below, strict=True))
+
+        # A numeric target may be so small that every saving is under a fixed slack.
+        slack = 1e-12 * min(tree.root.error or 1, 1)
+        prune_upward(tree, "reduced-error", lambda node: errors[node][0], as_test, slack)
         recount(tree, data)
         return tree

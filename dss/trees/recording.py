@@ -11,8 +11,11 @@ from dss.trees.formats import branch_tests
 from dss.trees.nodes import EPSILON, INPUT, Nodes
 from dss.trees.search import Sheet
 from dss.trees.settings import Growth
-from dss.trees.steps import Candidate, Step, Threshold
+from dss.trees.steps import Candidate, Part, Step, Threshold, figure
 from dss.trees.tree import Node
+
+# A gain that is this small a part of the impurity is only rounding.
+_NOISE = 1e-11
 
 _VERDICTS = {
     search.UNTRIED: "not tried",
@@ -30,25 +33,35 @@ def record_steps(watched: Sequence[tuple[int, Sheet]], nodes: Nodes, decoder: De
     for number, (place, sheet) in enumerate(watched, 1):
         (node,) = decoder.leaves(nodes, place, 1)
         first, _ = decoder.expand(nodes, place, node)
-        if node.children:
-            places = {child: first + i for i, child in enumerate(node.children)}
-            paths |= {places[child]: (*paths[place], test) for test, _, child in branch_tests(node) if child in places}
+        places = {child: first + i for i, child in enumerate(node.children)}
+        tests = {child: test for test, _, child in branch_tests(node) if child in places} if places else {}
+        paths |= {places[child]: (*paths[place], test) for child, test in tests.items()}
+        parts = tuple(Part(test, child.weight, _impurity(child, growth)[1]) for child, test in tests.items())
+        measure, impurity = _impurity(node, growth)
         index = int(nodes.links[place, INPUT])
         searched = index >= splits.NO_TEST
-        candidates = [_candidate(i, sheet, decoder) for i in range(len(sheet.scores) if searched else 0)]
+        candidates = [
+            _candidate(i, sheet, decoder, _NOISE * impurity) for i in range(len(sheet.scores) if searched else 0)
+        ]
         reasons = _why(node, candidates[index], candidates, growth) if index >= 0 else [_why_stop(index, growth)]
         if searched and growth.corrections:
             average = splits.average_gain(sheet.scores, decoder.encoded.inputs)
             if math.isfinite(average):
-                reasons.insert(0, f"an input must have about the average gain, {average:.3f}, to be eligible")
+                reasons.insert(0, _eligibility(average, candidates, decoder))
         counts = dict(zip(decoder.data.target.labels, node.weights, strict=False))
         counts = counts if node.mean is None else {"mean": node.mean, "squares": node.squares}
-        measure, impurity = _impurity(node, growth)
-        winner = node.input.name if node.input else None
+        winner, path = node.input.name if node.input else None, paths[place]
         steps.append(
-            Step(number, paths[place], node.weight, counts, measure, impurity, (*candidates,), winner, (*reasons,))
+            Step(number, path, node.weight, counts, measure, impurity, (*candidates,), winner, (*reasons,), parts)
         )
     return steps
+
+
+def _eligibility(average: float, candidates: list[Candidate], decoder: Decoder) -> str:
+    flags = zip(candidates, decoder.encoded.inputs.many_valued, strict=True)
+    left_out = ", ".join(each.input for each, many in flags if many and each.ratio is not None)
+    aside = f" (not counting {left_out}, with many labels)" if left_out else ""
+    return f"an input must have about the average gain, {figure(average)}{aside}, to be eligible"
 
 
 def _impurity(node: Node, growth: Growth) -> tuple[str, float]:
@@ -60,7 +73,7 @@ def _impurity(node: Node, growth: Growth) -> tuple[str, float]:
     return "entropy", abs(sum(share * math.log2(share) for share in shares))
 
 
-def _candidate(index: int, sheet: Sheet, decoder: Decoder) -> Candidate:
+def _candidate(index: int, sheet: Sheet, decoder: Decoder, noise: float) -> Candidate:
     column = decoder.data.inputs[index]
     state, gain, penalty, information, cuts, below, above = sheet.scores[index].tolist()
     if state < search.NOT_WORTH_IT:
@@ -69,7 +82,9 @@ def _candidate(index: int, sheet: Sheet, decoder: Decoder) -> Candidate:
     def midpoint(low: float, high: float) -> Threshold:
         return _shown(column.kind, threshold_between(decoder.encoded.distinct(index), int(low), int(high), True)[0])
 
-    tried = tuple((midpoint(low, high), gain) for low, high, gain in sheet.traced[index, : int(cuts)].tolist())
+    traced = sheet.traced[index, : int(cuts)].tolist()
+    tried = tuple((midpoint(low, high), each if abs(each) > noise else 0.0) for low, high, each in traced)
+    gain = gain if abs(gain) > noise else 0.0
     if state == search.NOT_WORTH_IT:
         return Candidate(column.name, _VERDICTS[int(state)], gain, penalty, cuts=int(cuts), tried=tried)
     ratio, threshold = gain / information if information else 0.0, midpoint(below, above) if cuts else None
@@ -89,13 +104,15 @@ def _why(node: Node, winner: Candidate, candidates: list[Candidate], growth: Gro
         if candidate.verdict == _VERDICTS[search.VALID]
     }
     best = merits.pop(winner.input)
-    reasons = [f"{winner.input} has the best {growth.choice}, {best:.3f}"]
-    if tied := [name for name, merit in merits.items() if abs(merit - best) <= EPSILON * min(1, abs(best) + EPSILON)]:
+    reasons = [f"{winner.input} has the best {growth.choice}, {figure(best)}"]
+    if tied := [name for name, merit in merits.items() if math.isclose(merit, best, rel_tol=EPSILON)]:
         reasons.append(f"it ties with {', '.join(tied)}, and comes first")
     if winner.penalty and winner.cuts:
         reasons.append(
-            f"choosing one of {winner.cuts:,} cuts cost log2({winner.cuts})/{node.weight:g} = {winner.penalty:.3f}"
+            f"choosing one of {winner.cuts:,} cuts cost log2({winner.cuts})/{node.weight:g} = {figure(winner.penalty)}"
         )
+    elif winner.penalty:
+        reasons.append(f"choosing how to group its labels cost {figure(winner.penalty)}")
     if (
         node.input
         and winner.threshold is not None

@@ -21,6 +21,15 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Part:
+    """A branch of the winning test, with its share of the cases whose value is unknown."""
+
+    test: str
+    cases: float
+    impurity: float
+
+
+@dataclass(frozen=True)
 class Comparison:
     method: str
     figures: dict[str, float]
@@ -40,4 +49,10 @@ class Step:
     candidates: tuple[Candidate, ...]
     winner: str | None
     reasons: tuple[str, ...]
+    branches: tuple[Part, ...] = ()
     pruning: list[Comparison] = field(default_factory=list)
+
+
+def figure(value: float) -> str:
+    """Three decimals, as in the textbooks, unless they would hide a small value."""
+    return f"{value:.3g}" if 0 < abs(value) < 0.001 else f"{value + 0.0:.3f}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from dss.data.dataset import Column
 from dss.rules.conditions import Between, Compare, Condition, Member, all_of
-from dss.rules.evidence import class_evidence, learned_rule, readable, spread_evidence
+from dss.rules.evidence import class_evidence, learned_rule, spread_evidence
 from dss.rules.model import Evidence, Outcome, Rule
 from dss.rules.values import from_number
 from dss.trees.tree import Node, Tree
@@ -78,9 +78,7 @@ def _branch(
     parent: Node | None,
     below: dict[Node, list[Branch]],
 ) -> Branch:
-    subtree, outcome = child if child.children else None, tree.outcome(child, parent)
-    if not isinstance(outcome, str):
-        outcome = readable(outcome, math.sqrt(tree.root.squares / (tree.root.weight or 1)))
+    subtree, outcome = child if child.children else None, tree.decision(child, parent)
     if subtree and len(below[child]) == 1:
         # All its leaves have merged, so its test decides nothing.
         subtree, outcome = below[child][0].subtree, below[child][0].outcome

@@ -1,9 +1,11 @@
 """A finished decision tree, in the terms of its dataset."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from dss.data.dataset import Column
+from dss.rules.evidence import readable
 from dss.trees.nodes import majority, total_and_error
 from dss.trees.steps import Comparison, Step
 
@@ -87,3 +89,10 @@ class Tree:
             return node.mean
         weights = [w * cost for w, cost in zip(node.weights, self.costs, strict=True)] if self.costs else node.weights
         return self.target.labels[majority(weights)]
+
+    def decision(self, node: Node, parent: Node | None = None) -> str | float:
+        """The outcome as rules and drawings give it, with a number rounded to suit the target's spread."""
+        outcome = self.outcome(node, parent)
+        if isinstance(outcome, str):
+            return outcome
+        return readable(outcome, math.sqrt(self.root.squares / (self.root.weight or 1)))

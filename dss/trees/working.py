@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 
+from dss.rules.evidence import readable
 from dss.rules.values import format_ordered
-from dss.trees.steps import Candidate, Step, Threshold
+from dss.trees.steps import Candidate, Step, Threshold, figure
 
 _HEADINGS = ("input", "gain", "split info", "ratio", "threshold", "")
+_MOST_BRANCHES = 24
 
 
 def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
@@ -20,7 +22,7 @@ def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
             rows = [f"| {' | '.join(map(_escaped, row))} |" for row in table]
             rows = [rows[0], "| --- " * len(_HEADINGS) + "|", *rows[1:], ""] if rows else []
             lines += [f"## {_escaped(title)}", "", *(f"- {_escaped(fact)}" for fact in facts), "", *rows]
-            lines += [*(f"- {_escaped(line)}" for line in _conclusions(step)), ""]
+            lines += [*(re.sub("^ *", r"\g<0>- ", _escaped(line)) for line in _conclusions(step)), ""]
         else:
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             rows = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
@@ -46,20 +48,20 @@ def _weight(weight: float) -> str:
 def _facts(step: Step) -> Iterator[str]:
     cases = _weight(step.cases)
     if step.measure == "variance":
-        yield f"{cases} cases, with the mean {step.counts['mean']:.6g}"
+        yield f"{cases} cases, with the mean {format_ordered(readable(step.counts['mean'], step.impurity**0.5))}"
         yield f"variance = {step.counts['squares']:.6g}/{cases} = {step.impurity:.6g}"
         return
     counts = {label: _weight(weight) for label, weight in step.counts.items() if weight}
     yield f"{cases} cases: {', '.join(f'{count} {label}' for label, count in counts.items())}"
     shares = [f"{count}/{cases}" for count in counts.values()]
     if step.measure == "gini":
-        yield f"gini = 1{''.join(f' - ({share})²' for share in shares)} = {step.impurity:.3f}"
+        yield f"gini = 1{''.join(f' - ({share})²' for share in shares)} = {figure(step.impurity)}"
     else:
-        yield f"entropy ={''.join(f' - {share} log2({share})' for share in shares)} = {step.impurity:.3f}"
+        yield f"entropy ={''.join(f' - {share} log2({share})' for share in shares)} = {figure(step.impurity)}"
 
 
 def _row(candidate: Candidate) -> tuple[str, ...]:
-    figures = ("" if x is None else f"{x:.3f}" for x in (candidate.gain, candidate.split_information, candidate.ratio))
+    figures = ("" if x is None else figure(x) for x in (candidate.gain, candidate.split_information, candidate.ratio))
     verdict = "" if candidate.verdict == "eligible" else candidate.verdict
     return candidate.input, *figures, _number(candidate.threshold), verdict
 
@@ -67,16 +69,21 @@ def _row(candidate: Candidate) -> tuple[str, ...]:
 def _conclusions(step: Step) -> Iterator[str]:
     for candidate in step.candidates:
         if candidate.tried:
-            tried = ", ".join(f"{_number(threshold)} ({gain:.3f})" for threshold, gain in candidate.tried)
+            tried = ", ".join(f"{_number(threshold)} ({figure(gain)})" for threshold, gain in candidate.tried)
             more = (
                 f" and {candidate.cuts - len(candidate.tried):,} more" if candidate.cuts > len(candidate.tried) else ""
             )
-            penalty = f"; less a penalty of {candidate.penalty:.3f}" if candidate.penalty else ""
+            penalty = f"; less a penalty of {figure(candidate.penalty)}" if candidate.penalty else ""
             yield f"cuts of {candidate.input} (gain): {tried}{more}{penalty}"
     yield f"{f'Test {step.winner}' if step.winner else 'A leaf'}: {'; '.join(step.reasons)}."
+    for part in step.branches[:_MOST_BRANCHES]:
+        share = f"{_weight(part.cases)}/{_weight(step.cases)}"
+        yield f"  {part.test}: {share} of the cases, {step.measure} {figure(part.impurity)}"
+    if len(step.branches) > _MOST_BRANCHES:
+        yield f"  other branches: {len(step.branches) - _MOST_BRANCHES:,}"
     for comparison in step.pruning:
-        figures = ", ".join(f"{name.replace('_', ' ')} {value:.3f}" for name, value in comparison.figures.items())
-        yield f"{comparison.method.capitalize()}: {figures}; {comparison.verdict}."
+        figures = ", ".join(f"{name.replace('_', ' ')} {figure(value)}" for name, value in comparison.figures.items())
+        yield f"{comparison.method[:1].upper()}{comparison.method[1:]}: {figures}; {comparison.verdict}."
 
 
 def _escaped(text: str) -> str:

@@ -77,7 +77,7 @@ def test_reduced_error():
     wrong, right = split((4, 0), (0, 1), cut=0.5), split((0, 3), (4, 0), cut=2.5)
     root = ReducedError(0.5)(data, lambda _: Tree(split(wrong, right, cut=1.5), target)).root
     # `wrong` calls the second quarter b, and `right` rescues the third.
-    assert [figures(node) for node in (wrong, right)] == [(0, held[1]), (0, -held[2])]
+    assert [figures(node) for node in (wrong, right)] == [(0, held[1]), (held[2], 0)]
     assert [node.weights for node in Tree(root, target).nodes()] == [[24, 8], [16, 0], [8, 8], [0, 8], [8, 0]]
 
 

@@ -42,6 +42,29 @@ def test_textbook_mode_matches_a_calculation_by_hand(run_dss, numeric_weather):
     assert "Humidity <= 77.5" in result["text"]
 
 
+def test_textbook_mode_does_not_split_ever_smaller_fractions_of_cases():
+    for seed in range(5):
+        data = random_dataset(seed, rows=80, missing=0.4)
+        lightest = data.weights[data.weights > 0].min()
+        for node in fit(data, textbook=True, prune="none")[1].tests_upward():
+            assert sorted(child.weight for child in node.children)[-2] > lightest - 1e-6
+
+
+def test_the_winners_branches_give_its_gain(run_dss, examples):
+    shown = run_dss("learn", examples / "play-tennis.txt", "-a", "sliq", "--steps").stderr
+    # 0.459 - 10/14 * 0.5 = 0.102
+    assert 'Outlook IN ("Sunny", "Rain"): 10/14 of the cases, gini 0.500' in shown
+    assert "Outlook has the best gain, 0.102" in shown
+
+
+def test_a_tiny_target_keeps_its_figures_and_its_tests(run_dss):
+    Path("t.csv").write_text("a,b,y\n" + "p,u,1.5e-9\np,v,1.7e-9\nq,u,3.5e-9\nq,v,3.7e-9\n" * 6)
+    result = run_dss("learn", "t.csv", "-a", "cart", "--prune", "reduced-error", "--steps")
+    assert "learned 4 rules" in result.stderr
+    assert "ties" not in result.stderr
+    assert "a has the best gain, 1e-18." in run_dss("learn", "t.csv", "-a", "cart", "--steps").stderr
+
+
 def test_markdown_keeps_labels_as_text_and_names_a_tie(run_dss):
     Path("t.csv").write_text("a|b,twin,y\n" + "<b>x</b>,p,yes\n*z*,q,no\n" * 3)
     assert run_dss("learn", "t.csv", "--steps-to", "steps.md", "-o", "t.rules").exit_code == 0
