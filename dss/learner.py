@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from dss.plugin.options import PreparationAndPruning, pruner, shared_options
 from dss.plugin.registry import Registry, installed
 from dss.rules.classes import class_named
 from dss.rules.model import Rule, RuleSet
-from dss.text import counted, nearest
+from dss.text import counted, fold, nearest
 from dss.trees.counting import recount
 from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Tree
@@ -76,6 +77,8 @@ class Learner:
         if self.shared["bins"]:
             prepared = bin_numbers(prepared, self.shared["bins"])
         model = self._learn_with_costs(prepared, costs) if costs else self._learn(prepared)
+        if self.options.get("steps") and not (isinstance(model, Tree) and model.steps):
+            log.warning("%s has no steps to show, since its result does not come from the grower", self.algorithm.name)
         log.info("writing the rules")
         ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else _named(model.rules))
         ruleset = replace(ruleset, target=replace(ruleset.target, costs=costs))
@@ -131,7 +134,9 @@ class Learner:
 
 
 def _named(rules: Sequence[Rule]) -> list[Rule]:
-    return [rule if rule.name or rule.otherwise else replace(rule, name=f"r{n}") for n, rule in enumerate(rules, 1)]
+    taken = {fold(rule.name) for rule in rules if rule.name}
+    free = (name for number in count(1) if (name := f"r{number}") not in taken)
+    return [rule if rule.name or rule.otherwise else replace(rule, name=next(free)) for rule in rules]
 
 
 def class_costs(costs: Mapping[str, float], target: Column) -> dict[str, float]:
@@ -153,6 +158,8 @@ def _costs(given: Any) -> dict[str, float]:
 
 def _unknown_option(key: str, algorithm: str, known: list[str], registry: Registry) -> Problem:
     others = [name for name, offer in registry.algorithms.items() if key in offer.item.options().fields]
+    if key == "steps":
+        return Problem("no-steps", f"{algorithm} has no steps to show", f"Leave them out, or use {', '.join(others)}.")
     close = nearest(key, known)
     hint = f"It belongs to {', '.join(others)}. " if others else f"Did you mean {close}? " if close else ""
     return Problem("unknown-option", f'{algorithm} has no option "{key}"', f"{hint}{algorithm} has {', '.join(known)}.")

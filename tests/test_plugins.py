@@ -13,9 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+import dss
 from dss.plugin import algorithms, hookspecs, loaders
+from dss.plugin.checks import checked_model
 from dss.plugin.registry import installed
 from dss.testing import AlgorithmConformance, LoaderConformance
+from tests.trees.tables import fit, random_dataset, with_numeric_target
 
 ROOT = Path(__file__).parent.parent
 HEAD = "import dss\nfrom dss.plugin.algorithms import *\nfrom dss.plugin.loaders import Loader\n"
@@ -99,12 +102,141 @@ def register_algorithms():
         (STUMP.replace("return Tree", "Tree"), "it returned NoneType"),
         ("def (", "the plugin mine.py failed to load: SyntaxError"),
         (STUMP.replace("register_algorithms", "register_algorithm"), "unknown hook"),
+        (STUMP.replace("@dss.hookimpl", ""), "no function marked @dss.hookimpl"),
+        (STUMP.replace('"The first input.", learn', "learn, TreeOptions"), "a name and a description"),
     ],
 )
-def test_a_fault_in_a_plugin_is_an_error_with_its_place(run_dss, weather, text, message):
+def test_a_fault_in_a_plugin_is_an_error_with_its_place(run_dss, caplog, weather, text, message):
     Path("mine.py").write_text(HEAD + text)
     result = run_dss("learn", weather, "--plugin", "mine.py", "--algorithm", "stump")
-    assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
+    assert (result.exit_code > 0, message in result.stderr + caplog.text) == (True, True), result.stderr
+
+
+def learn_by(run_dss, returned, *options, declared=""):
+    """Runs a plugin whose `learn` returns an expression in the label `hue`, the number `size` and the date `day`."""
+    rows = (f"{'rgb'[n % 3]},{n % 5}.5,2024-01-0{n % 4 + 1},{'no' if n % 3 else 'yes'}\n" for n in range(30))
+    Path("t.csv").write_text("hue,size,day,fits\n" + "".join(rows))
+    Path("mine.py").write_text(
+        f"""{HEAD}import numpy as np
+def tree(root): return Tree(root, data.target)
+def two(): return [Node(), Node()]
+def rules(*each): return rule_set(data, each)
+def learn(given, options):
+    global data
+    data, (hue, size, day) = given, given.inputs
+    return {returned}
+@dss.hookimpl
+def register_algorithms(): return [Algorithm("mine", "", learn, {declared})]
+"""
+    )
+    return run_dss("learn", "t.csv", "--plugin", "mine.py", "-a", "mine", *options)
+
+
+@pytest.mark.parametrize(
+    ("returned", "message"),
+    [
+        ("Tree(Node(), data)", "target is not the dataset's"),
+        ("tree(None)", "NoneType in place of a Node"),
+        ("tree(Node(children=two()))", "needs an input and children"),
+        ("tree(Node(input=size, cuts=(1,)))", "make_leaf()"),
+        ("tree(Node(input='size', cuts=(1,), children=two()))", "tests 'size', which is not a Column"),
+        ("tree(Node(input=data.target, groups=((0,), (1,)), children=two()))", "tests 'fits'"),
+        ("tree(Node(input=size, cuts=(1,), children=[Node()] * 2))", "one Node in two places"),
+        ("tree(Node(input=size, cuts=(1, 2), children=two()))", "one child more than cuts"),
+        ("tree(Node(input=size, cuts=(np.nan,), children=two()))", "finite, rising cuts"),
+        ("tree(Node(input=day, cuts=(1e9,), children=two()))", "OverflowError"),
+        ("tree(Node(input=hue, cuts=(0.5,), children=two()))", "a group of label indices"),
+        ("tree(Node(input=hue, groups=(('r',), ('g',)), children=two()))", "a group of label indices"),
+        ("tree(Node(input=hue, groups=((0,), (-1,)), children=two()))", "a group of label indices"),
+        ("tree(Node(input=hue, groups=((0,), (0, 1)), children=two()))", "none in two groups"),
+        ("tree(Node(input=hue, groups=((0,), (1,)), children=two(), others=2))", "`others`"),
+        ("tree(Node([30]))", "a weight for each class"),
+        ("build_tree(data, Growth(), lambda data, grow: grow(data).root)", "it returned Node"),
+        ("build_tree(data, Growth(measure='ginni'))", "measure cannot be 'ginni'"),
+        ("build_tree(data, Growth(measure=lambda branches: np.nan))", "its measure gave nan"),
+        ("build_tree(data, Growth(measure=lambda branches: None))", "its measure gave None"),
+        ("rules(Rule(ALWAYS, 'no'))", "needs trees=False"),
+    ],
+)
+def test_a_malformed_tree_is_blamed_on_its_plugin(run_dss, returned, message):
+    result = learn_by(run_dss, returned)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "mine, from the plugin mine.py" in result.stderr
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ("Rule(Compare('heu', '=', 'r'), 'no')", "'heu', which is not among the inputs"),
+        ("Rule(Compare('hue', '=', 'pink'), 'no')", "pink"),
+        ("Rule(Compare('hue', '=', 0), 'no')", "hue = 0"),
+        ("Rule(Compare('hue', '<', 'r'), 'no')", "hue <"),
+        ("Rule(Compare('day', '<', 19724.0), 'no')", "day < 19724"),
+        ("Rule(Compare('size', '<', np.nan), 'no')", "size < nan"),
+        ("Rule(Member('hue', ()), 'no')", "hue IN ()"),
+        ("Rule(ALWAYS, 'maybe')", "maybe"),
+        ("Rule(ALWAYS, np.int64(1))", "fits = 1"),
+        ("Rule([Missing('hue')], 'no')", "for a condition"),
+        ("Rule(ALWAYS, 'no', otherwise=True), Rule(Missing('hue'), 'no')", "ValueError"),
+        ("(ALWAYS, 'no')", "its rule 1 is tuple"),
+    ],
+)
+def test_a_malformed_rule_list_is_blamed_on_its_plugin(run_dss, rules, message):
+    result = learn_by(run_dss, f"rules({rules})", declared="trees=False")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "mine, from the plugin mine.py" in result.stderr
+    assert message in result.stderr
+
+
+def test_numpy_numbers_and_a_plugins_own_rule_names_give_a_file_that_parses(run_dss):
+    by_size = "Node(input=size, cuts=np.array([2]), children=two())"
+    grown = f"tree(Node(input=hue, groups=np.array([[0], [1]]), children=[{by_size}, Node()]))"
+    assert len(dss.parse(learn_by(run_dss, grown, "--tree", "t.json").stdout).ruleset.rules) == 2
+    listed = "rules(Rule(Compare('size', '<', np.float32(1)), 'no'), Rule(Compare('hue', '=', 'r'), 'yes', 'r1'))"
+    assert dss.parse(learn_by(run_dss, listed, declared="trees=False").stdout).ruleset.rule_names() == ["r2", "r1"]
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "c50", "cart"])
+def test_the_checks_pass_whatever_the_grower_makes(algorithm):
+    for seed in range(12):
+        data = random_dataset(seed, rows=60)
+        data = with_numeric_target(data) if algorithm == "cart" else data
+        tree = fit(data, algorithm, prune="reduced-error" if seed % 2 else "none")[1]
+        assert checked_model(tree, data, True) is tree
+
+
+@pytest.mark.parametrize(("declared", "status"), [("", 2), ("TreeOptions", 0)])
+def test_an_algorithm_without_steps_says_so(run_dss, declared, status):
+    result = learn_by(run_dss, "tree(Node())", "--steps", declared=declared)
+    assert (result.exit_code, "mine has no steps to show" in result.stderr) == (status, True)
+
+
+def test_help_lists_the_options_of_the_algorithms_that_are_named(run_dss):
+    assert "Options of mine" in learn_by(run_dss, "None", "--help").stdout
+    assert "textbook=false" in run_dss("learn", "-h", "--algorithm=c45").stdout
+    assert run_dss("evaluate", "-a", "cls", "-a", "c50", "-h").stdout.count("Options of") == 2
+    assert "Options of" not in run_dss("learn", "--help").stdout
+    assert "Did you mean cart?" in run_dss("learn", "-a", "carts", "--help").stderr
+
+
+@pytest.mark.parametrize(
+    ("extensions", "table", "message"),
+    [
+        ("'.x'", "None", "must be a tuple such as"),
+        ("('.x',)", "Table(['a', 'b'], None)", "each a Field"),
+        ("('.x',)", "Table(FIELDS, lambda: [Batch([['1'], ['2']])])", "a Batch of Arrow arrays"),
+        ("('.x',)", "Table(FIELDS, lambda: [Batch.of_rows([['1']])])", "an array for each field"),
+    ],
+)
+def test_a_malformed_table_is_blamed_on_its_plugin(run_dss, extensions, table, message):
+    Path("t.x").write_text("1 2")
+    Path("mine.py").write_text(
+        f"{HEAD}from dss.plugin.loaders import *\nFIELDS = [Field('a'), Field('b')]\n@dss.hookimpl\n"
+        f"def register_loaders(): return [Loader('x', '', {extensions}, lambda *_: {table})]"
+    )
+    result = run_dss("learn", "t.x", "--plugin", "mine.py")
+    assert (result.exit_code, "plugin mine.py" in result.stderr, message in result.stderr) == (1, True, True)
 
 
 def dss_with(folder, *arguments):

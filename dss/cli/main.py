@@ -58,6 +58,16 @@ class LazyGroup(click.Group):
             command.params.append(_PLUGIN_OPTION)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and name in ("learn", "evaluate") and set(rest).intersection(ctx.help_option_names):
+            from dss.cli.plugins import with_algorithm_help
+
+            command = with_algorithm_help(command, rest, ctx)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -1,12 +1,15 @@
 """`dss plugins`."""
 
 import shlex
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from dss.cli.output import json_option, show, show_json
+from dss.text import printable
 
 
 @click.group(invoke_without_command=True)
@@ -31,7 +34,7 @@ def plugins(ctx: click.Context, as_json: bool) -> None:
         repeated = [option for option in algorithm["options"] if (option["name"], option["description"]) in described]
         for option in algorithm["options"]:
             if option not in repeated:
-                show(f"    {_setting(option):<22} {option['description']}")
+                show(f"  {_line(option)}")
                 described.add((option["name"], option["description"]))
         if repeated:
             show(click.wrap_text(f"as above: {', '.join(map(_setting, repeated))}", 110, "    ", "      "))
@@ -40,6 +43,30 @@ def plugins(ctx: click.Context, as_json: bool) -> None:
         show(
             f"  {loader['name']} (from {loader['package']}; {' '.join(loader['extensions'])}): {loader['description']}"
         )
+
+
+def with_algorithm_help(command: click.Command, arguments: list[str], parent: click.Context) -> click.Command:
+    """A copy whose help ends with the options of each algorithm that `arguments` name."""
+    with command.make_context(command.name, list(arguments), parent, resilient_parsing=True) as ctx:
+        key = "algorithm" if "algorithm" in ctx.params else "algorithms"
+        if ctx.get_parameter_source(key) is not ParameterSource.COMMANDLINE:
+            return command
+        from dss.plugin.catalog import options_of
+        from dss.plugin.registry import installed
+
+        names = [ctx.params[key]] if key == "algorithm" else ctx.params[key]
+        algorithms = [installed().algorithm(name) for name in names]
+    listings = ([f"Options of {each.name}, for --set KEY=VALUE:", *map(_line, options_of(each))] for each in algorithms)
+    command = copy(command)
+    # Click leaves a paragraph that starts with a backspace as it is.
+    command.epilog = "\n\n".join("\b\n" + printable("\n".join(lines)) for lines in listings)
+    return command
+
+
+def _line(option: dict[str, Any]) -> str:
+    unsaid = not all(str(choice) in option["description"] for choice in option.get("choices", ()))
+    choices = f" ({', '.join(map(str, option['choices']))})" if unsaid else ""
+    return f"  {_setting(option):<22} {option['description']}{choices}"
 
 
 def _setting(option: dict[str, Any]) -> str:

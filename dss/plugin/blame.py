@@ -6,13 +6,13 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dss.errors import DssError, Problem
 
 if TYPE_CHECKING:
-    from dss.plugin.algorithms import Algorithm
-    from dss.plugin.loaders import Batch, Loader, ReadOptions, Source, Table
+    from dss.plugin.algorithms import Algorithm, Dataset, Options, RuleSet, Tree
+    from dss.plugin.loaders import Loader, ReadOptions, Source
 
 
 def crash(what: str, error: BaseException, hint: str) -> Problem:
@@ -36,26 +36,40 @@ def _blaming(name: str, package: str) -> Iterator[None]:
 
 
 def guarded_algorithm(algorithm: "Algorithm", package: str) -> "Algorithm":
-    from dss.plugin.algorithms import RuleSet, Tree
+    from dss.plugin.checks import checked_model
 
-    def learn(*arguments: Any) -> Tree | RuleSet:
+    def learn(data: "Dataset", options: "Options") -> "Tree | RuleSet":
         with _blaming(algorithm.name, package):
-            model = algorithm.learn(*arguments)
-            if not isinstance(model, Tree | RuleSet):
-                raise TypeError(f"it returned {type(model).__name__}, and not a Tree or a RuleSet")
-            return model
+            return checked_model(algorithm.learn(data, options), data, algorithm.trees)
 
+    # A schema that cannot be made is to fail now, while it stops only its own package.
+    algorithm.options()
     return replace(algorithm, learn=learn)
 
 
 def guarded_loader(loader: "Loader", package: str) -> "Loader":
-    def read(source: "Source", options: "ReadOptions") -> "Table":
-        def batches() -> "Iterator[Batch]":
+    from dss.data.table import Batch, Cells, Field, Table
+
+    if isinstance(loader.extensions, str) or not all(each.startswith(".") for each in loader.extensions):
+        raise TypeError(f'the extensions of {loader.name} must be a tuple such as (".{loader.name}",)')
+
+    def fitting(batch: object, table: Table) -> Batch:
+        if not (isinstance(batch, Batch) and all(isinstance(cells, Cells) for cells in batch.columns)):
+            raise TypeError("each batch must be a Batch of Arrow arrays")
+        arrays = [*batch.columns, *(() if batch.weights is None else [batch.weights])]
+        if len(batch.columns) not in (0, len(table.fields)) or any(len(cells) != len(batch) for cells in arrays):
+            raise ValueError("a batch must have an array for each field, all of one length")
+        return batch
+
+    def read(source: "Source", options: "ReadOptions") -> Table:
+        def batches() -> Iterator[Batch]:
             with _blaming(loader.name, package):
-                yield from table.batches()
+                yield from (fitting(batch, table) for batch in table.batches())
 
         with _blaming(loader.name, package):
             table = loader.read(source, options)
+            if not (isinstance(table, Table) and all(isinstance(field, Field) for field in table.fields)):
+                raise TypeError("read must return a Table, whose fields are each a Field")
             return replace(table, batches=batches)
 
     def recognises(head: bytes) -> bool:

@@ -1,33 +1,37 @@
 """What is installed, from where and with which options, as data for the command line and the API."""
 
+import math
+from decimal import Decimal
+from enum import Enum
 from typing import Any
 
 from marshmallow import fields, validate
 
 from dss.plugin.algorithms import Algorithm
 from dss.plugin.options import shared_options
-from dss.plugin.registry import Registry
+from dss.plugin.registry import Offer, Registry
 
 _TYPES = {fields.Boolean: "boolean", fields.Integer: "integer", fields.Number: "number"}
 
 
 def catalog(registry: Registry) -> dict[str, list[dict[str, Any]]]:
-    algorithms = [
-        {
-            "name": name,
-            "package": offer.package,
-            "description": offer.item.description,
-            "regression": offer.item.regression,
-            "trees": offer.item.trees,
-            "options": options_of(offer.item),
-        }
-        for name, offer in registry.algorithms.items()
-    ]
+    algorithms = [described(offer) for offer in registry.algorithms.values()]
     loaders = [
         {"name": name, "package": o.package, "description": o.item.description, "extensions": list(o.item.extensions)}
         for name, o in registry.loaders.items()
     ]
     return {"algorithms": algorithms, "loaders": loaders, "problems": [p.to_dict() for p in registry.problems]}
+
+
+def described(offer: Offer[Algorithm]) -> dict[str, Any]:
+    return {
+        "name": offer.item.name,
+        "package": offer.package,
+        "description": offer.item.description,
+        "regression": offer.item.regression,
+        "trees": offer.item.trees,
+        "options": options_of(offer.item),
+    }
 
 
 def options_of(algorithm: Algorithm) -> list[dict[str, Any]]:
@@ -37,15 +41,26 @@ def options_of(algorithm: Algorithm) -> list[dict[str, Any]]:
 
 
 def _option(name: str, field: fields.Field[Any]) -> dict[str, Any]:
-    option = {
+    option: dict[str, Any] = {
         "name": name,
         "type": next((word for kind, word in _TYPES.items() if isinstance(field, kind)), "string"),
-        "default": field.load_default if isinstance(field.load_default, str | int | float) else None,
-        "description": field.metadata.get("description", ""),
+        "default": _plain(field.load_default, field),
+        "description": str(field.metadata.get("description", "")),
     }
+    if isinstance(field, fields.Enum):
+        option["choices"] = [_plain(member, field) for member in field.enum]
     for check in field.validators:
         if isinstance(check, validate.OneOf):
-            option["choices"] = list(check.choices)
+            option["choices"] = [_plain(choice, field) for choice in check.choices]
         elif isinstance(check, validate.Range):
-            option |= {"minimum": check.min, "maximum": check.max}
+            option |= {"minimum": _plain(check.min, field), "maximum": _plain(check.max, field)}
     return option
+
+
+def _plain(value: object, field: fields.Field[Any]) -> str | int | float | None:
+    """The value as a user would set it, or None if JSON cannot hold it."""
+    if isinstance(value, Enum):
+        value = value.value if getattr(field, "by_value", True) else value.name
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if isinstance(value, str | int) else None

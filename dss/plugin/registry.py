@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from dss.plugin.loaders import Loader
 
 T = TypeVar("T")
-_OWN_PACKAGE = "dss-rules"
+OWN_PACKAGE = "dss-rules"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Registry:
         self._offers: dict[str, dict[str, Offer[Any]]] = {}
         points = [(p.dist.name if p.dist else p.module, p) for p in metadata.entry_points(group="dss") if discover]
         # Ours come first, so that no package can take over a built-in name.
-        for package, point in sorted(points, key=lambda pair: (pair[0] != _OWN_PACKAGE, pair[0], pair[1].name)):
+        for package, point in sorted(points, key=lambda pair: (pair[0] != OWN_PACKAGE, pair[0], pair[1].name)):
             try:
                 self.add(point.load(), package)
             except (Exception, SystemExit) as error:
@@ -57,6 +57,8 @@ class Registry:
         try:
             self._manager.register(plugin, name)
             self._manager.check_pending()
+            if not self._manager.get_hookcallers(plugin):
+                raise pluggy.PluginValidationError(plugin, "it has no function marked @dss.hookimpl")
         except pluggy.PluginValidationError:
             self._manager.unregister(name=name)
             raise
@@ -101,6 +103,9 @@ class Registry:
                 items: list[Any] = list(implementation.function() or ())
                 if not all(isinstance(item, kind) for item in items):
                     raise TypeError(f"each must be a {kind.__module__}.{kind.__name__}")
+                if not all(isinstance(item.name, str) and isinstance(item.description, str) for item in items):
+                    raise TypeError("each starts with a name and a description, both text")
+                items = items if package == OWN_PACKAGE else [guard(item, package) for item in items]
             except (Exception, SystemExit) as error:
                 self._report(package, f"failed to list its {noun}s: {error!r}")
                 continue
@@ -108,7 +113,7 @@ class Registry:
                 if item.name in offers:
                     self._report(package, f'offers the {noun} "{item.name}", which {offers[item.name].package} has')
                 else:
-                    offers[item.name] = Offer(item if package == _OWN_PACKAGE else guard(item, package), package)
+                    offers[item.name] = Offer(item, package)
         return self._offers.setdefault(noun, offers)
 
     def _report(self, package: str, what: str) -> None:
