@@ -122,15 +122,11 @@ def learn(task: Task, stored: str | None) -> Reply:
     from dss.data.options import ReadOptions
     from dss.learner import Learner
     from dss.learning import learn_from
-    from dss.plugin.registry import installed
 
     query, data = task.query, task.data(needed=True)
     options: dict[str, Any] = pairs(query.get("set", ()))
-    offer = installed().algorithms.get(query["algorithm"])
-    if options and offer and offer.package != "dss-rules":
-        detail = "another package's algorithm takes no options over HTTP, since one might name a file on the server"
-        raise Refusal(422, "bad-option", detail, "Leave out `set`, or use `dss learn`.")
     options |= {key: query[key] for key in ("prune", "max_rules") if key in query}
+    _refuse_free_text(query["algorithm"], options)
     learner = Learner.named(query["algorithm"], options | {"cost": pairs(query.get("cost", ()), last=True)})
     old = None if stored is None else task.rules(stored)
     with _notices() as notices:
@@ -146,6 +142,34 @@ def learn(task: Task, stored: str | None) -> Reply:
         "diff": old and old.diff(new).to_dict(),
     }
     return _proposal(task, old, new, report)
+
+
+def algorithms() -> Reply:
+    from dss.plugin.catalog import described
+    from dss.plugin.registry import installed
+
+    listed = [described(offer) for offer in installed().algorithms.values()]
+    for each in listed:
+        each["options"] = [option for option in each["options"] if _is_settable(option, each["package"])]
+    return json_reply({"algorithms": listed})
+
+
+def _is_settable(option: Mapping[str, Any], package: str) -> bool:
+    """Free text for another package's option, and its default, might name a file on the server."""
+    from dss.plugin.registry import OWN_PACKAGE
+
+    return package == OWN_PACKAGE or option["type"] != "string" or "choices" in option
+
+
+def _refuse_free_text(algorithm: str, given: Mapping[str, Any]) -> None:
+    from dss.plugin.catalog import options_of
+    from dss.plugin.registry import installed
+
+    if offer := installed().algorithms.get(algorithm):
+        for option in options_of(offer.item):
+            if option["name"] in given and not _is_settable(option, offer.package):
+                detail = f"{option['name']} cannot be set over HTTP, since free text might name a file on the server"
+                raise Refusal(422, "bad-option", detail, "Leave it out, or use `dss learn`.")
 
 
 def _proposal(task: Task, old: Rules | None, new: Rules, report: dict[str, Any]) -> Reply:

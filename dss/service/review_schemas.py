@@ -52,7 +52,7 @@ class LearnQuery(VersionQuery, ReadingQuery):
     prune = fields.String()
     max_rules = fields.Integer()
     cost = _pairs("CLASS=N: missing this class costs N errors.")
-    set = _pairs("KEY=VALUE: an option of one of dss's own algorithms.")
+    set = _pairs("KEY=VALUE: an option that /v1/algorithms lists for the algorithm.")
 
 
 class TextAndTableRequest(Schema):
@@ -216,3 +216,26 @@ class Learning(Schema):
 
 class Learned(Proposal):
     report = fields.Nested(Learning, required=True)
+
+
+class AlgorithmOption(Schema):
+    name = fields.String(required=True)
+    type = fields.String(required=True, validate=validate.OneOf(["boolean", "integer", "number", "string"]))
+    default = fields.Raw(required=True, allow_none=True)
+    description = fields.String(required=True)
+    choices = fields.List(fields.Raw(allow_none=True))
+    minimum = fields.Raw(allow_none=True)
+    maximum = fields.Raw(allow_none=True)
+
+
+class Algorithm(Schema):
+    name = fields.String(required=True)
+    package = fields.String(required=True)
+    description = fields.String(required=True)
+    regression = fields.Boolean(required=True, metadata=about("Whether it also predicts numbers."))
+    trees = fields.Boolean(required=True, metadata=about("Whether it grows a tree, and so takes `prune`."))
+    options = fields.List(fields.Nested(AlgorithmOption), required=True)
+
+
+class Algorithms(Schema):
+    algorithms = fields.List(fields.Nested(Algorithm), required=True)

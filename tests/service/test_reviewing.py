@@ -1,16 +1,13 @@
 """Checking, comparing, drawing, recounting and learning give over HTTP what they give in Python."""
 
 import io
-from dataclasses import replace
 
 import pytest
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 import dss
-from dss.plugin.registry import installed
 from dss.service import create_app, jobs, review_schemas, schemas
-from dss.service.replies import Refusal
 from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, broken, edit, version
 
 GAPPY = edit(1).replace("age >= 30", "age >= 40")
@@ -170,9 +167,43 @@ def test_no_request_names_a_file_or_a_plugin(service, examples, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_another_packages_algorithm_takes_no_options(monkeypatch):
-    algorithms = installed().algorithms
-    monkeypatch.setitem(algorithms, "c45", replace(algorithms["c45"], package="other"))
-    task = jobs.Task("new", {"algorithm": "c45", "set": ["seed=1"]}, ("data",), TABLE.encode(), None, "")
-    with pytest.raises(Refusal, match="takes no options"):
-        jobs.learn(task, None)
+PLUGIN = """
+import enum, dss
+from marshmallow import fields, validate
+from dss.plugin.algorithms import *
+
+Pace = enum.Enum("Pace", "slow fast")
+
+class Mine(TreeOptions):
+    cache = option(fields.String, __file__, "")
+    prune = option(fields.String, "none", "")
+    pace = fields.Enum(Pace, load_default=Pace.slow)
+    reach = option(fields.Float, 1, "", validate.Range(0, float("inf")))
+
+@dss.hookimpl
+def register_algorithms():
+    return [Algorithm("mine", "", lambda data, options: learn_tree(data, options, Growth()), Mine)]
+"""
+
+
+def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(start, tmp_path, monkeypatch):
+    (info := tmp_path / "site" / "other-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: other\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[dss]\nmine = mine\nbroken = no_such_module\n")
+    (info.parent / "mine.py").write_text(PLUGIN)
+    monkeypatch.setenv("PYTHONPATH", str(info.parent))
+    service, learn = start(), "/v1/rulesets/new/learn?keep=false&algorithm=mine"
+
+    answer = service.get("/v1/algorithms", ADMIN)
+    listed = {each["name"]: each for each in documented(review_schemas.Algorithms, answer)["algorithms"]}
+    options = {option["name"]: option for option in listed["mine"]["options"]}
+    assert (options["pace"]["default"], options["pace"]["choices"]) == ("slow", ["slow", "fast"])
+    assert (options["reach"]["maximum"], listed["mine"]["package"]) == (None, "other")
+    assert "order" in [option["name"] for option in listed["cls"]["options"]]
+    assert str(tmp_path) not in answer.text
+    assert "/v1/algorithms" in service.get("/openapi.json", ADMIN).json["paths"]
+
+    learned = service.post(f"{learn}&set=max_depth=0&set=raising=false&set=pace=fast", TABLE, ADMIN)
+    assert documented(review_schemas.Learned, learned)["report"]["rules"] == 1
+    for query in ("set=cache=x", "prune=x"):
+        assert "cannot be set over HTTP" in service.post(f"{learn}&{query}", TABLE, ADMIN).json["detail"]

@@ -108,6 +108,13 @@ def learn(call: Call, name: str) -> Reply:
     return _run(call, jobs.learn, task, call.text(name, call.query.get("version")) if call.query["keep"] else None)
 
 
+@routes.add("GET", "/v1/algorithms", Access.READ, replies={JSON: schemas.Algorithms})
+def algorithms(call: Call) -> Reply:
+    """The installed algorithms, each with the options that a request may set."""
+    # Listing them runs the plugins' code, which has no place in a process that decides.
+    return call.service.offload.run(jobs.algorithms)
+
+
 def _task(call: Call, name: str, *takes: str) -> jobs.Task:
     request = call.request
     if not is_name(name):
