@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import dss
 from benchmarks import agrawal
-from benchmarks.deciding import _random_tree
+from benchmarks.deciding import random_tree
 from benchmarks.harness import Result, seconds
 from dss.analysis.check import check
 from dss.analysis.diff import diff
@@ -20,7 +20,7 @@ POLICY = And((Compare("age", ">", 70.0), Compare("loan", ">", 400_000.0)))
 def run(rows):
     training = agrawal.table(rows)
     learned = dss.learn(training, algorithm="c45").ruleset
-    for ruleset in (learned, _random_tree(learned, training, max(rows // 100, 10))):
+    for ruleset in (learned, random_tree(learned, training, max(rows // 100, 10))):
         size, edited = f"{len(ruleset.rules):,} rules", _edited(ruleset)
         yield _beside_the_parse(f"check {size}", check, ruleset)
         yield _beside_the_parse(f"check {size}, edited", check, edited)

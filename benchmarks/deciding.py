@@ -38,15 +38,17 @@ def run(rows):
     yield Result(f"one explained decision, {size} rules", "µs", ours, {"ZEN with trace": _zen(ruleset, cases)})
 
     own = {f"dss, a complete case and {size} rules": ours}
-    large = _random_tree(ruleset, training, MANY_RULES)
+    large = random_tree(ruleset, training, MANY_RULES)
     many = _microseconds(_explainer(large), cases)
     yield Result(f"one explained decision, {MANY_RULES:,} rules", "µs", many, own)
 
-    learned = ruleset if rows <= TRAINING_ROWS else dss.learn(agrawal.table(rows), algorithm="c45").ruleset
-    yield from (_what_if(each, cases) for each in (learned, large))
-
     gappy = agrawal.table(count, seed=2, missing=GAPS).drop_columns("group").to_pylist()
     gappy = [case for case in gappy if None in case.values()]
+    learned = ruleset if rows <= TRAINING_ROWS else dss.learn(agrawal.table(rows), algorithm="c45").ruleset
+    for each in (learned, large):
+        yield _what_if("one what-if", each, cases, cases)
+        yield _what_if("one what-if with unknowns", each, gappy, cases)
+
     # The engine remembers verdicts on unknowns, so each pass gets an engine that has seen none of the cases.
     fresh = statistics.median(_one_pass(_explainer(ruleset), gappy) for _ in range(5))
     yield Result("one explained decision with unknowns", "µs", fresh, own)
@@ -55,13 +57,14 @@ def run(rows):
         yield _scoring(job, ruleset, training, agrawal.table(rows, seed=2, missing=missing))
 
 
-def _what_if(ruleset, cases):
-    """The peer is the allowance: a hundred plain decisions."""
+def _what_if(job, ruleset, cases, complete):
+    """The peer is the allowance: a hundred plain decisions of complete cases. One pass, so that no verdict is known."""
     rules = dss.Rules("", ruleset, "agrawal")
     rules.engine.prepare()
-    ours = _microseconds(lambda case: rules.decide(case, full=True).what_if, cases)
-    allowance = 100 * _microseconds(_explainer(ruleset), cases)
-    return Result(f"one what-if, {len(ruleset.rules):,} rules", "µs", ours, {"dss, 100 plain decisions": allowance})
+    rules.decide({}, full=True)
+    ours = _one_pass(lambda case: rules.decide(case, full=True).what_if, cases)
+    allowance = 100 * _microseconds(_explainer(ruleset), complete)
+    return Result(f"{job}, {len(ruleset.rules):,} rules", "µs", ours, {"dss, 100 plain decisions": allowance})
 
 
 def _explainer(ruleset):
@@ -92,7 +95,7 @@ def _zen(ruleset, cases):
     return _microseconds(lambda case: model.evaluate(case, options), cases)
 
 
-def _random_tree(ruleset, training, leaves):
+def random_tree(ruleset, training, leaves):
     """Rules with the same inputs, from a balanced tree that cuts a random input near the middle of what is left."""
     random = np.random.default_rng(1)
     names = ["salary", "age", "hvalue", "hyears", "loan"]

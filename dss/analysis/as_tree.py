@@ -8,7 +8,7 @@ from dss.analysis.cover import can_occur, defaults_of
 from dss.analysis.regions import Regions
 from dss.drawing.outline import Outline
 from dss.engine.engine import Engine
-from dss.engine.splits import _find_split, _Node
+from dss.engine.splits import Node, find_split
 from dss.engine.wording import value_text
 from dss.errors import Problem, RuleFileError
 from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, union, without
@@ -108,9 +108,7 @@ class _Builder:
         Rules that form a tree part as its test parts them. Otherwise the first rule has its next test made.
         """
         whole = self._space.whole
-        split = (
-            _find_split(_Node(list(boxes), dict(region), set(), {}, ()), boxes, whole, []) if len(boxes) > 1 else None
-        )
+        split = find_split(Node(list(boxes), dict(region), set(), {}, ()), boxes, whole, []) if len(boxes) > 1 else None
         if split is not None:
             return split[0], {union({boxes[i][split[0]] for i in members}): members for members in split[1]}
         self._steps.spend(len(boxes))

@@ -231,8 +231,7 @@ class Cover:
             for flag, (dimension, place) in self.defaults.items():
                 corner[dimension] = corner[dimension] if corner[flag] == PRESENT else place
             budget.spend(_QUERY)
-            blocks = zip(self._index.blocks, self._index.admitting(corner), strict=True)
-            holding = mask & sum(found << block.start for block, found in blocks if found)
+            holding = mask & self._index.joined(self._index.admitting(corner))
             if not holding:
                 return True, corner
             # A later box tends to be the wider one, since otherwise the earlier one would shadow it.

@@ -57,7 +57,7 @@ class Adviser:
         """The boxes that would reach each goal."""
         atlas, outcome = self._atlas, decision.decision
         if labels := self._layout.target.labels:
-            return {label: atlas.by_outcome.get(label, 0) for label in labels if label != outcome}
+            return {label: atlas.giving(label) for label in labels if label != outcome}
         if outcome is None:
             return {"any": atlas.everything}
         number = cast(float, outcome)

@@ -1,14 +1,18 @@
 """What every search for a what-if needs to know of a rule set. A set of boxes is a mask, with a bit for each."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection
 from functools import cached_property, reduce
-from itertools import accumulate
-from operator import and_, or_
+from itertools import accumulate, compress
+from math import inf
+from operator import and_, ne, or_
 from typing import Any
 
+from dss.analysis.cover import mask_of
 from dss.engine.engine import Engine
 from dss.engine.index import Point
+from dss.rules.boxes import EVERYTHING, Extent, union
 from dss.rules.boxes_space import Axis
 from dss.rules.model import Outcome
 from dss.rules.values import Kind
@@ -36,9 +40,27 @@ class Atlas:
                 self._tests.append((d, cuts, masks, spanning, everything, start))
                 edges.setdefault(d, []).extend(cuts[:1] + cuts[-1:])
         self.scales = [_scale(axis, edges.get(d) or [0.0]) for d, axis in enumerate(space.axes)]
-        self.by_outcome: dict[Outcome, int] = {}
+        self._by_class: dict[str, int] = {}
         for box, outcome in enumerate(self.outcomes if layout.target.labels else ()):
-            self.by_outcome[outcome] = self.by_outcome.get(outcome, 0) | 1 << box
+            self._by_class[outcome] = self._by_class.get(outcome, 0) | 1 << box
+
+    def giving(self, outcome: Outcome) -> int:
+        if isinstance(outcome, str):
+            return self._by_class.get(outcome, 0)
+        return self.under(outcome, or_equal=True) ^ self.under(outcome)
+
+    def reach(self, dimension: int, boxes: int) -> Extent:
+        """The places on a dimension that some of the boxes admit."""
+        extents = []
+        for d, cuts, masks, spanning, everything, start in self._tests if boxes else ():
+            if d == dimension and (part := boxes >> start & everything):
+                if part & spanning:
+                    return EVERYTHING
+                boxes ^= part << start
+                held = [False, *map(bool, map(part.__and__, masks)), False]
+                extents.append(tuple(compress([-inf, *cuts, inf], map(ne, held, held[1:]))))
+        # What is left lies in blocks that never test the dimension.
+        return EVERYTHING if boxes else union(extents)
 
     def failing(self, point: Point, ignored: Collection[int] = ()) -> dict[int, int]:
         """For each input, the boxes that it is not sure to satisfy."""
@@ -65,15 +87,18 @@ class Atlas:
         return ranked
 
     @cached_property
+    def agreeing(self) -> int:
+        """The boxes whose outcome another box has too."""
+        counts = Counter(self.outcomes)
+        return mask_of((box for box, outcome in enumerate(self.outcomes) if counts[outcome] > 1), len(self.outcomes))
+
+    @cached_property
+    def leaves(self) -> int:
+        return mask_of(self.layout.splits.leaves, len(self.outcomes))
+
+    @cached_property
     def outside_tree(self) -> list[int]:
         return [box for box in range(len(self.outcomes)) if box not in self.layout.splits.leaves]
-
-
-def members(mask: int) -> Iterator[int]:
-    while mask:
-        box = mask.bit_length() - 1
-        yield box
-        mask ^= 1 << box
 
 
 def _scale(axis: Axis, edges: list[float]) -> float:

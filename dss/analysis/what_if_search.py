@@ -5,13 +5,16 @@ that is nearest to the case. If a rule with another outcome is in the way there,
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from heapq import heappop, heappush
-from itertools import count
+from itertools import accumulate, count
 from math import inf
-from typing import Any, NamedTuple
+from operator import or_
+from typing import Any, NamedTuple, cast
 
-from dss.analysis.what_if_atlas import Atlas, members
+from dss.analysis.cover import members
+from dss.analysis.what_if_atlas import Atlas
 from dss.engine.index import Point
 from dss.engine.verdict import Judge
 from dss.rules.boxes import EVERYTHING, Box, Budget, Extent, OutOfSteps, common, holds, intersect, uncovered, without
@@ -49,21 +52,34 @@ class Search:
         """A move into one of the `wanted` boxes, and whether it is proved that no smaller one exists, or none at all.
 
         One rule that is sure to hold is quick to find. With unknowns, several rules that agree may together need less.
+        One input is nearly always enough for that, and masks rule out most of its values, so it is tried first.
         """
         best, self._proved = None, True
         try:
             self._budget = Budget(steps)
             best = self._search(wanted, None, jointly=False)
-            if self._loose:
+            if self._loose and (wanted := wanted & self._atlas.agreeing):
                 self._budget = Budget(steps // 10)
-                best = self._search(wanted, best, jointly=True)
+                best = self._search(0, best, jointly=True, seeds=self._openings(wanted), most=1)
+                # One input is settled now, and no change of more is smaller than two at no distance.
+                if best is None or best[:2] > (2, 0.0):
+                    best = self._search(wanted, best, jointly=True)
         except OutOfSteps:
             return best, False
         return best, self._proved
 
-    def _search(self, wanted: int, best: Move | None, *, jointly: bool) -> Move | None:
-        bound = (best.inputs, best.distance) if best else (inf, inf)
-        levels = enumerate(self._starts(wanted, self._atlas.failing(self._point, self._loose) if jointly else None))
+    def _search(
+        self,
+        wanted: int,
+        best: Move | None,
+        *,
+        jointly: bool,
+        seeds: Iterable[tuple[Box, Outcome]] = (),
+        most: float = inf,
+    ) -> Move | None:
+        """Starts from the `wanted` boxes and the `seeds`, and changes at `most` so many inputs."""
+        bound = min((best.inputs, best.distance) if best else (inf, inf), (most, inf))
+        levels = enumerate(self._starts(wanted, jointly))
         # A box waits as its number, with a bound on its distance, since most never come up.
         heap: list[tuple[int, float, int, Any]] = []
         seen, order, level = set(), count(len(self._layout.boxes)), -1
@@ -75,6 +91,8 @@ class Search:
                 if move := self._nearest(region, outcome):
                     heappush(heap, (move.inputs, move.distance, next(order), (region, move)))
 
+        for seed in seeds:
+            consider(*seed)
         while True:
             if (not heap or heap[0][0] > level) and level < bound[0] and (following := next(levels, None)):
                 level, distances = following
@@ -91,13 +109,43 @@ class Search:
             region, move = found
             parts = self._remedies(region, move, jointly)
             if parts is None:
-                return Move(*move)
+                return cast(Move, move)
             for part in parts:
                 consider(part, move.outcome)
 
-    def _starts(self, wanted: int, failing: dict[int, int] | None) -> Iterator[dict[int, float]]:
+    @cached_property
+    def _lines(self) -> dict[int, int]:
+        """For each input that may change, the boxes that agree with all the other known values."""
+        atlas = self._atlas
+        failing = atlas.failing(self._point, [d for d, place in enumerate(self._point) if place is None])
+        fails = [failing.get(d, 0) for d in range(len(atlas.scales))]
+        before, after = ([*accumulate(each, or_, initial=0)] for each in (fails, fails[::-1]))
+        return {d: atlas.everything ^ (before[d] | after[-2 - d]) for d in sorted(self._failing.keys() - atlas.fixed)}
+
+    def _openings(self, wanted: int) -> Iterator[tuple[Box, Outcome]]:
+        """Regions that hold every change of one input that could work.
+
+        Leaves never overlap, so one with another outcome is in the way wherever no rule above the tree covers for it.
+        """
+        atlas = self._atlas
+        above = ~atlas.leaves & (1 << atlas.leaves.bit_length()) - 1
+        for d, line in self._lines.items():
+            left = wanted & line
+            while left:
+                self._budget.spend(1)
+                outcome = atlas.outcomes[left.bit_length() - 1]
+                giving = left & atlas.giving(outcome)
+                left ^= giving
+                if d in atlas.flags:
+                    yield {}, outcome
+                    continue
+                walls = without(atlas.reach(d, line & atlas.leaves & ~giving), atlas.reach(d, giving & above))
+                if (room := without(self._whole[d], walls)) and (room := common(room, atlas.reach(d, giving))):
+                    yield {d: room}, outcome
+
+    def _starts(self, wanted: int, jointly: bool) -> Iterator[dict[int, float]]:
         """The wanted boxes that no input fails, then one, and so on, each with a lower bound on its distance."""
-        failing = self._failing if failing is None else failing
+        failing = self._atlas.failing(self._point, self._loose) if jointly and wanted else self._failing
         for d in self._atlas.fixed.intersection(failing):
             wanted &= ~failing[d]
         # `before[j]` holds the boxes that just one fewer of the first j inputs fail.
@@ -201,10 +249,10 @@ class Search:
             first = index.first(point)
             return None if outcomes[first] == outcome else boxes[first]
         unknown = {d: self._whole[d] for d in self._loose if point[d] is None}
-        candidates = index.members(index.admitting(point))
-        self._budget.spend(len(candidates) // 8)
+        candidates = index.joined(index.admitting(point))
+        self._budget.spend(candidates.bit_count() // 8)
         agreeing: list[Box] = []
-        for box in (*candidates, len(boxes)):
+        for box in members(candidates | 1 << len(boxes)):
             cases = boxes[box] if box < len(boxes) else {}
             part = intersect(unknown, {d: extent for d, extent in cases.items() if d in unknown})
             if part is None:

@@ -62,6 +62,10 @@ class Index:
                 return block.start + (mask & -mask).bit_length() - 1
         return -1
 
+    def joined(self, masks: tuple[int, ...]) -> int:
+        """`admitting`'s answer as one mask, whose bit `i` stands for box `i`."""
+        return sum(mask << block.start for block, mask in zip(self.blocks, masks, strict=True) if mask)
+
     def members(self, masks: tuple[int, ...]) -> list[int]:
         """Every box of `admitting`'s answer, in order."""
         boxes = []

@@ -31,7 +31,7 @@ class Splits:
 NO_TREE = Splits({}, [{}])
 
 
-class _Node(NamedTuple):
+class Node(NamedTuple):
     members: list[int]
     region: Box
     # The dimensions on which every member spans the region.
@@ -69,7 +69,7 @@ def rebuild(boxes: Mapping[int, Box], evidence: Mapping[int, Evidence], whole: B
     weights = {i: weight_of(evidence[i]) for i in clipped}
     leaves: dict[int, Leaf] = {}
     holes: list[Box] = []
-    pending = [_Node(list(clipped), {}, set(), {}, ())]
+    pending = [Node(list(clipped), {}, set(), {}, ())]
     while pending:
         node = pending.pop()
         if len(node.members) == 1:
@@ -78,7 +78,7 @@ def rebuild(boxes: Mapping[int, Box], evidence: Mapping[int, Evidence], whole: B
                 holes.extend(subtract({d: whole[d] for d in clipped[i]} | node.region, clipped[i]))
             leaves[i] = Leaf(node.shares, proportions_of([evidence[i]]) or node.inherited)
             continue
-        split = _find_split(node, clipped, whole, holes)
+        split = find_split(node, clipped, whole, holes)
         if split is None:
             return NO_TREE
         dimension, branches = split
@@ -88,12 +88,12 @@ def rebuild(boxes: Mapping[int, Box], evidence: Mapping[int, Evidence], whole: B
         for members, load in zip(branches, loads, strict=True):
             share = node.shares.get(dimension, 1.0) * (load / total if total else 1 / len(branches))
             region = node.region | {dimension: union({clipped[i][dimension] for i in members})}
-            pending.append(_Node(members, region, set(node.settled), node.shares | {dimension: share}, inherited))
+            pending.append(Node(members, region, set(node.settled), node.shares | {dimension: share}, inherited))
     return Splits(leaves, holes)
 
 
-def _find_split(
-    node: _Node, boxes: Mapping[int, Box], whole: Box, holes: list[Box]
+def find_split(
+    node: Node, boxes: Mapping[int, Box], whole: Box, holes: list[Box]
 ) -> tuple[int, list[list[int]]] | None:
     """The dimension that the node tests and the members of each branch. Moves what they lack from region to holes.
 

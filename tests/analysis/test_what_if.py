@@ -195,3 +195,11 @@ def test_a_full_explanation_needs_no_heavy_library(examples):
     script = "import sys, dss; dss.load(sys.argv[1]).decide({}, full=True).to_dict(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, examples / "loans.rules"], check=True, capture_output=True)
     assert not {b"numpy", b"numba", b"pyarrow"}.intersection(loaded.stdout.split())
+
+
+def test_one_input_is_found_where_hundreds_of_leaves_agree_across_an_unknown():
+    cells = ((x, u) for x in range(40) for u in range(40))
+    rules = " ".join(f"IF x = {x} AND u = {u} THEN y = {'a' if x == 39 or x == u else 'b'}" for x, u in cells)
+    rules = dss.parse(f'RULESET "r" INPUT x: INTEGER 0..39 INPUT u: INTEGER 0..39 DECIDE y: {{a, b}} {rules} END')
+    found, _ = rules.decide({}, full=True).what_if
+    assert (found["case"], found["proved"]) == ({"x": 39}, True)
