@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 
 # Controls other than line feed and tab, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,14 +25,34 @@ class NameIndex:
     """Finds the name or label that a text means: as spelt or, where only one fits, whatever its case."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._exact = set(names)
-        self._folded: dict[str, str | None] = {}
+        self._exact = dict.fromkeys(names)
+        self._folded: dict[str, list[str]] = {}
         for name in self._exact:
-            self._folded[fold(name)] = None if fold(name) in self._folded else name
+            self._folded.setdefault(fold(name), []).append(name)
 
     def find(self, text: str) -> str | None:
         text = clean(text)
-        return text if text in self._exact else self._folded.get(fold(text))
+        if text in self._exact:
+            return text
+        spellings = self._folded.get(fold(text), ())
+        return spellings[0] if len(spellings) == 1 else None
+
+    def guesses(self, text: str, cutoff: float = 0.6, few: int = 32) -> list[str]:
+        """The nearest name, in each case that it has. Of more than a `few`, only likely ones are compared."""
+        close = [] if len(self._folded) > few else [*self._folded]
+        # A slip leaves the start or the end of a word whole, so its neighbours in two sortings are enough.
+        for step, ordered in () if close else self._sortings.items():
+            at = bisect_left(ordered, fold(text)[::step])
+            close += (each[::step] for each in ordered[max(at - few // 8, 0) : at + few // 8])
+        found = nearest(text, close, cutoff)
+        return [] if found is None else self._folded[found]
+
+    def nearest(self, text: str, cutoff: float = 0.6) -> str | None:
+        return next(iter(self.guesses(text, cutoff)), None)
+
+    @cached_property
+    def _sortings(self) -> dict[int, list[str]]:
+        return {step: sorted(folded[::step] for folded in self._folded) for step in (1, -1)}
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:

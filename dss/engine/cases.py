@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from dss.engine.index import Point
-from dss.engine.names import Names
 from dss.engine.values import BadValue, ValueReader, described
 from dss.engine.wording import quoted
 from dss.rules.boxes_space import MISSING, PRESENT, Space
 from dss.rules.values import Kind
-from dss.text import clean
+from dss.text import NameIndex, clean
 
 _EXACT = 2.0**53
 _SUGGESTIONS = 20
@@ -33,8 +32,8 @@ class CaseReader:
     def __init__(self, space: Space, target: str, tested: frozenset[str]) -> None:
         self._space = space
         self.readers = [ValueReader(axis) for axis in space.axes]
-        self._names = Names(space.dimensions)
-        self._target = Names([target])
+        self._names = NameIndex(space.dimensions)
+        self._target = NameIndex([target])
         # An input that no rule tests has a place from the start, so that its absence costs nothing.
         self._blank: Point = [None if name in tested else 0.0 for name in space.dimensions]
         self._blank += [None] * len(space.missing)

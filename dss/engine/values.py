@@ -8,12 +8,11 @@ from functools import cached_property, lru_cache
 from numbers import Number
 from typing import Any, NamedTuple
 
-from dss.engine.names import Names
 from dss.engine.wording import listed, number_text, plain_number, quoted
 from dss.rules.boxes_space import Axis
 from dss.rules.model import Input
 from dss.rules.values import Kind, format_ordered, to_number
-from dss.text import clean, fold, printable
+from dss.text import NameIndex, clean, fold, printable
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _INSTANT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9].*)?")
@@ -155,8 +154,8 @@ class ValueReader:
         return self.labels.nearest(text, cutoff=0)
 
     @cached_property
-    def labels(self) -> Names:
-        return Names(self.axis.words)
+    def labels(self) -> NameIndex:
+        return NameIndex(self.axis.words)
 
     @cached_property
     def _numerals(self) -> dict[Any, str | None]:

@@ -1,23 +1,21 @@
 """Looking up names and labels, and giving each constant the type of its input."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
-from functools import cached_property
 
 from dss.rules.mistakes import Mistake, brief
 from dss.rules.model import Input, Target
 from dss.rules.spelling import format_name, format_value, is_date, read_label, read_scalar
 from dss.rules.syntax import Token
 from dss.rules.values import Kind, Value
-from dss.text import NameIndex, fold, nearest
+from dss.text import NameIndex, fold
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9].*)?"
 _NUMBER = r"[+-]?[0-9]*+\.?[0-9]*+(?<=[0-9])"
 # Finding the nearest name is slow, so a file full of errors gets suggestions for only its first ones.
 _SUGGESTIONS = 100
-_NEIGHBOURS = 200
+_COMPARED = 1_000
 
 HOLDS = {
     Kind.NUMBER: "a number",
@@ -34,32 +32,12 @@ def named(name: str) -> str:
     return brief(format_name(name))
 
 
-class Spellings(NameIndex):
-    """Declared names or labels, with guesses for a word that is none of them."""
-
-    def __init__(self, declared: Sequence[str]) -> None:
-        super().__init__(declared)
-        self._declared = declared
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted((spelling for spelling in self._declared if len(spelling) < 200), key=fold)
-
-    def guesses(self, word: str) -> list[str]:
-        """The nearest in each case that is declared. A large set offers only the word's neighbours in the alphabet."""
-        middle = bisect_left(self._sorted, fold(word), key=fold)
-        reach = _NEIGHBOURS if len(self._sorted) > 5 * _NEIGHBOURS else len(self._sorted)
-        neighbours = self._sorted[max(0, middle - reach) : middle + reach]
-        found = nearest(word, neighbours)
-        return [spelling for spelling in neighbours if found and fold(spelling) == fold(found)][:5]
-
-
 class Scope:
     """The declarations of one file. Each method raises a Mistake for a token that does not fit them."""
 
     def __init__(self, input_names: Sequence[str]) -> None:
-        self.names = Spellings(input_names)
-        self._labels: dict[tuple[type, str], Spellings] = {}
+        self.names = NameIndex(input_names)
+        self._labels: dict[tuple[type, str], NameIndex] = {}
         self._suggestions = _SUGGESTIONS
 
     def input_name(self, token: Token, target: Target | None) -> str:
@@ -87,10 +65,10 @@ class Scope:
             raise Mistake(token.start, "wrong-type", "backticks are for names, and a label takes double quotes", hint)
         return word
 
-    def labels(self, owner: Input | Target) -> Spellings:
+    def labels(self, owner: Input | Target) -> NameIndex:
         key = (type(owner), owner.name)
         if key not in self._labels:
-            self._labels[key] = Spellings(owner.labels)
+            self._labels[key] = NameIndex(owner.labels)
         return self._labels[key]
 
     def label(self, token: Token, owner: Input | Target) -> str:
@@ -147,9 +125,9 @@ class Scope:
                 raise Mistake(token.start, "out-of-range", message, "Change the value, or widen the range.")
         return value
 
-    def _suggest(self, word: str, spellings: Spellings) -> list[str]:
+    def _suggest(self, word: str, spellings: NameIndex) -> list[str]:
         self._suggestions -= 1
-        return spellings.guesses(word) if self._suggestions >= 0 else []
+        return spellings.guesses(word, few=_COMPARED)[:5] if self._suggestions >= 0 else []
 
 
 def _wrong_type(token: Token, owner: Input | Target, hint: str = "") -> Mistake:
