@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from dss.data.options import ReadOptions
 from dss.engine.decision import Decision, FullDecision
 from dss.engine.engine import Engine
+from dss.engine.testing import failed_tests
 from dss.files import StrPath, write_text
 from dss.provenance import as_learned, protect_edits
 from dss.rules.model import RuleSet
@@ -86,7 +87,11 @@ class Rules:
         # Rules straight from the learner were never parsed, and so do not know their places in the text.
         placed = self if self.ruleset.target.span else parse(self.text, source=self.ruleset.source)
         text, report = recount(placed.engine, self.text, data, names, ReadOptions(**read_options))
-        return self if text == self.text else parse(text, name=self.name, source=self.ruleset.source), report
+        if text == self.text:
+            return self, report
+        counted = parse(text, name=self.name, source=self.ruleset.source)
+        report.notices.extend(problem.message for problem in failed_tests(counted.engine))
+        return counted, report
 
     def tree(self) -> "Outline":
         """A decision tree that gives every complete case the same outcome."""

@@ -16,6 +16,7 @@ from dss.data.dataset import Dataset
 from dss.data.habits import Habits
 from dss.data.reading import ReadOptions, read_dataset
 from dss.engine.testing import failed_tests
+from dss.errors import DssError, Problem
 from dss.files import StrPath
 from dss.learner import Learner, class_costs
 from dss.provenance import as_learned, is_provenance, learned_by, with_checksum
@@ -36,18 +37,32 @@ class Learned:
     seconds: dict[str, float]
 
 
-def learn(data: Any, *, algorithm: str = "c45", keep: Rules | StrPath | None = None, **options: Any) -> Rules:
+def learn(data: Any, *, algorithm: str | None = None, keep: Rules | StrPath | None = None, **options: Any) -> Rules:
     """Learns rules from a file, a pandas, Polars or Arrow table, or a list of dicts.
 
     `options` are those of reading, such as `target` and `ignore`, the algorithm's own, and `cost`.
-    What a person wrote in the rules to `keep` is carried over.
+    What a person wrote in the rules to `keep` is carried over. The algorithm is by default theirs, or else c45.
     """
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
     old = None if keep is None else as_rules(keep)
-    rules = learn_from(data, ReadOptions(**reading), Learner.named(algorithm, options), old).rules
+    rules = learn_from(data, ReadOptions(**reading), learner_for(algorithm, options, old), old).rules
     for problem in failed_tests(rules.engine) if old else ():
         log.warning("%s", problem.message)
     return rules
+
+
+def learner_for(algorithm: str | None, options: dict[str, Any], old: Rules | None = None) -> Learner:
+    """Unless an algorithm is named, old rules are learned again as they were, but for the `options` given."""
+    recorded = learned_by(old.ruleset.comments) if old and not algorithm else None
+    if not recorded:
+        return Learner.named(algorithm or "c45", options)
+    try:
+        return Learner.named(recorded[0], recorded[1] | options)
+    except DssError as error:
+        message = f"the old rules were learned by {recorded[0]}, so it was chosen again, with the options that it had"
+        raise type(error)(
+            *error.problems, Problem("kept-algorithm", message, "To start afresh, name an algorithm.")
+        ) from None
 
 
 def learn_from(source: Any, reading: ReadOptions, learner: Learner, old: Rules | None = None) -> Learned:
@@ -95,9 +110,6 @@ def _costs_as(old: RuleSet, data: Dataset, learner: Learner) -> dict[str, float]
 
 def _relearned(old: Rules, new: RuleSet, header: tuple[str, ...]) -> Rules:
     before = old.ruleset
-    was = learned_by(before.comments)
-    if was not in (None, learned_by(header)):
-        log.warning("the old rules were learned by %s; an algorithm and its options are not carried over", was)
     outdated = Habits.of(before).comments()
     own = [i for i, line in enumerate(before.comments) if not is_provenance(line) and line not in outdated]
     gaps = tuple(len(header) + place for place, i in enumerate(own) if i in before.header.gaps)

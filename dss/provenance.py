@@ -2,10 +2,13 @@
 
 import codecs
 import hashlib
+import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from dss.errors import DssError, Problem, RuleFileError
 from dss.files import StrPath, file_problem, replacing
@@ -14,7 +17,8 @@ from dss.rules.source import decode_source, read_source
 
 _LINE = "# Checksum as learned: {}\n"
 _FOUND = re.compile("^" + _LINE.format("([0-9a-f]{12})"), re.MULTILINE)
-_ORIGIN = re.compile("Learned by (.*) from [0-9,]+ rows?, hash [0-9a-f]{12}")
+_ORIGIN = re.compile(r"Learned by (\S+) \((.*)\) from [0-9,]+ rows?, hash [0-9a-f]{12}")
+_STRING_OR_KEY = re.compile(r'"(?:\\.|[^"\\])*+"|\b(\w++)=')
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -29,8 +33,13 @@ def is_provenance(comment: str) -> bool:
     return bool(_FOUND.match(f"# {comment}\n") or _ORIGIN.fullmatch(comment))
 
 
-def learned_by(comments: Iterable[str]) -> str | None:
-    return next((found[1] for found in map(_ORIGIN.fullmatch, comments) if found), None)
+def learned_by(comments: Iterable[str]) -> tuple[str, dict[str, Any]] | None:
+    """The algorithm and options that a header records, as `Learner.describe` writes them."""
+    for found in filter(None, map(_ORIGIN.fullmatch, comments)):
+        pairs = _STRING_OR_KEY.sub(lambda each: f'"{each[1]}":' if each[1] else each[0], found[2])
+        with suppress(ValueError, RecursionError):
+            return found[1], json.loads("{" + pairs.removeprefix("default options") + "}")
+    return None
 
 
 def as_learned(text: str) -> bool:
@@ -54,12 +63,12 @@ def protect_edits(path: StrPath) -> None:
 
 
 class Opened:
-    """A rule file that is to be rewritten. `typed` is its text with its own line ends and byte order mark."""
+    """A rule file that is to be rewritten. `typed` is its `text` with its own line ends and byte order mark."""
 
     def __init__(self, path: StrPath) -> None:
         self._path = path
         self._data = self._read()
-        decode_source(self._data, os.fspath(path))
+        self.text = decode_source(self._data, os.fspath(path))
         self._encoding = _WIDE.get(self._data[:2], "utf-8")
         self.typed = self._data.decode(self._encoding)
 
@@ -68,10 +77,10 @@ class Opened:
         mark = "\ufeff" if self.typed.startswith("\ufeff") else ""
         return mark + (text.replace("\n", "\r\n") if "\r\n" in self.typed else text)
 
-    def rewrite(self, text: str) -> None:
+    def rewrite(self, text: str, encoding: str | None = None) -> None:
         """Refuses if someone has changed the file since it was opened."""
         with replacing(self._path) as stream:
-            stream.write(text.encode(self._encoding))
+            stream.write(text.encode(encoding or self._encoding))
             if self._read() != self._data:
                 message = "the file changed while dss worked on it, so it is left as it is"
                 raise DssError(Problem("file-changed", message, "Run the command again.", os.fspath(self._path)))

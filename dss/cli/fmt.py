@@ -47,19 +47,18 @@ def fmt(ctx: click.Context, files: tuple[str, ...], check: bool, as_json: bool) 
 
 
 def _format(file: str, check: bool) -> tuple[bool, str]:
-    from dss.files import write_text
+    from dss.provenance import Opened
     from dss.rules.formatting import reformat
     from dss.rules.limits import MAX_BYTES
-    from dss.rules.source import decode_source, read_source
+    from dss.rules.source import decode_source
 
     if file == "-":
         before = decode_source(sys.stdin.buffer.read(MAX_BYTES + 1), "<stdin>")
         after = reformat(before, "<stdin>")
     else:
-        before = read_source(file)
+        opened = Opened(file)
+        before = opened.text
         after = reformat(before, file, title=Path(file).stem)
         if after != before and not check:
-            if read_source(file) != before:
-                raise DssError(Problem("file-changed", "the file changed meanwhile", "Run dss fmt again.", file))
-            write_text(file, after)
+            opened.rewrite(after, "utf-8")
     return after != before, after

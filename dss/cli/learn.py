@@ -27,7 +27,9 @@ _READABLE = 30
 @click.command()
 @click.argument("data")
 @click.option("-o", "--output", type=_FILE, help="The rule file to write.  [default: standard output]")
-@click.option("-a", "--algorithm", default="c45", show_default=True, help="`dss plugins` lists them and their options.")
+@click.option(
+    "-a", "--algorithm", help="`dss plugins` lists them and their options.  [default: c45, or that of --keep's file]"
+)
 @learning_options
 @click.option("--steps", is_flag=True, help="Show the working at the first 100 nodes; --set steps=N changes that.")
 @click.option("--steps-to", type=_FILE, help="Write the working instead, as F.txt, F.md or F.json.")
@@ -35,13 +37,15 @@ _READABLE = 30
     "--tree", "trees", multiple=True, type=_FILE, help="Also write the tree, as F.txt, F.svg, F.dot or F.json."
 )
 @click.option("--keep", type=_FILE, metavar="OLD.rules", help="Carry over what a person wrote in this rule file.")
-@click.option("--force", is_flag=True, help="Replace the rule file even if a person has edited it.")
+@click.option(
+    "--force", is_flag=True, help="Replace the rule file even if a person has edited it, or a kept TEST fails."
+)
 @read_options
 @json_option
 def learn(
     data: str,
     output: Path | None,
-    algorithm: str,
+    algorithm: str | None,
     options: dict[str, Any],
     steps: bool,
     steps_to: Path | None,
@@ -56,10 +60,9 @@ def learn(
     DATA is a file, or - for standard input.
     """
     from dss.api import parse
-    from dss.engine.testing import failed_tests
+    from dss.engine.testing import failed_tests, not_replaced
     from dss.files import write_text
-    from dss.learner import Learner
-    from dss.learning import learn_from
+    from dss.learning import learn_from, learner_for
     from dss.provenance import Opened, protect_edits
     from dss.trees.formats import FORMATS
     from dss.trees.working import STEP_FORMATS, steps_text
@@ -68,11 +71,12 @@ def learn(
     tree_files = {path: _format(path, FORMATS, "--tree") for path in trees}
     step_files = {steps_to: _format(steps_to, STEP_FORMATS, "--steps-to")} if steps_to else {}
     _check_apart(Path(data), *trees, *step_files, *([output] if output else []))
-    learner = Learner.named(algorithm, ({"steps": 100} if steps or steps_to else {}) | options)
-    if trees and not learner.algorithm.trees:
-        raise click.UsageError(f"{algorithm} makes no tree. Leave out --tree.")
     kept = Opened(keep) if keep else None
     old = parse(kept.typed, name=keep.stem, source=str(keep)) if keep and kept else None
+    learner = learner_for(algorithm, ({"steps": 100} if steps or steps_to else {}) | options, old)
+    algorithm = learner.algorithm.name
+    if trees and not learner.algorithm.trees:
+        raise click.UsageError(f"{algorithm} makes no tree. Leave out --tree.")
     in_place = bool(keep and output and _same(keep, output))
     if keep:
         _check_apart(keep, *trees, *step_files)
@@ -81,6 +85,10 @@ def learn(
 
     with reporting() as notices:
         learned = learn_from(data, reading, learner, old)
+        failures = failed_tests(learned.rules.engine) if old else []
+        if failures and output and output.is_file() and not force:
+            raise not_replaced(str(output), failures)
+        failures = [replace(each, source=str(output or "-")) for each in failures]
         started, working = time.perf_counter(), learned.tree.steps if learned.tree else ()
         if kept and in_place:
             kept.rewrite(kept.in_its_style(learned.rules.text))
@@ -94,7 +102,6 @@ def learn(
             write_text(path, write(working))
         learned.seconds["write"] += time.perf_counter() - started
 
-    failures = [replace(each, source=str(output or "-")) for each in failed_tests(learned.rules.engine)] if old else []
     difference = old.diff(learned.rules) if old else None
     if as_json:
         extras: dict[str, Any] = {"output": str(output)} if output else {"text": learned.rules.text}

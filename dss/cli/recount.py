@@ -17,28 +17,30 @@ if TYPE_CHECKING:
 @click.argument("data")
 @click.option("--adopt", multiple=True, metavar="RULE", help="Make this policy a learned rule. Repeatable.")
 @click.option("--dry-run", is_flag=True, help="Report, and leave the file as it is.")
+@click.option("--force", is_flag=True, help="Write the file even if the new evidence makes a TEST fail.")
 @click.option("-t", "--target", metavar="COLUMN", help="The column of outcomes.  [default: the one that is decided]")
 @file_options
 @json_option
 def recount(
-    rules: str, data: str, adopt: tuple[str, ...], dry_run: bool, reading: "ReadOptions", as_json: bool
+    rules: str, data: str, adopt: tuple[str, ...], dry_run: bool, force: bool, reading: "ReadOptions", as_json: bool
 ) -> None:
     """Count the learned rules' evidence again, on a newer table.
 
     Only the EVIDENCE clauses in the file RULES change. Policies are measured on DATA, and left as they are.
     """
-    from dss.analysis.recount_file import recount as count_again
     from dss.api import parse
+    from dss.engine.testing import failed_tests, not_replaced
     from dss.provenance import Opened
 
     file = Opened(rules)
     old = parse(file.typed, source=rules)
     with reporting():
-        text, report = count_again(old.engine, old.text, data, adopt, reading)
-    written = text != old.text and not dry_run
+        new, report = old.recount(data, adopt, **vars(reading))
+    written = new.text != old.text and not dry_run
     if written:
-        parse(text, source=rules)
-        file.rewrite(text)
+        if not force and not failed_tests(old.engine) and (failures := failed_tests(new.engine)):
+            raise not_replaced(rules, failures)
+        file.rewrite(new.text)
     for line in report.notices:
         notice(line)
     if as_json:

@@ -2,8 +2,9 @@
 
 from dss.engine.engine import Engine
 from dss.engine.wording import quoted, value_text
-from dss.errors import Problem
+from dss.errors import DssError, Problem
 from dss.rules.model import Outcome
+from dss.text import counted
 
 
 def failed_tests(engine: Engine) -> list[Problem]:
@@ -20,6 +21,14 @@ def failed_tests(engine: Engine) -> list[Problem]:
         hint = f"Mend the rules or the test. The answer was: {decision.explanation}"
         problems.append(Problem("test-failed", message, hint, engine.ruleset.source, test.line))
     return problems
+
+
+def not_replaced(path: str, failures: list[Problem]) -> DssError:
+    """The service would refuse rules that fail a test, so they must not take the place of a file that it may serve."""
+    message = f"the new rules fail {counted(len(failures), 'test')}, so this file is left as it is"
+    hint = "Mend the test, add a policy, or replace the file anyway with --force."
+    unplaced = (Problem(each.code, each.message) for each in failures)
+    return DssError(*unplaced, Problem("not-replaced", message, hint, path))
 
 
 def _shown(outcome: Outcome) -> str:

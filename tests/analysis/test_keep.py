@@ -7,7 +7,7 @@ import pytest
 
 import dss
 from dss import learning
-from dss.provenance import as_learned
+from dss.provenance import as_learned, learned_by
 from dss.rules.printer import format_ruleset
 from tests.engine.generators import CLASSES, FILLINGS, random_ruleset
 
@@ -178,3 +178,33 @@ def test_the_summary_points_to_compact_and_gives_a_numbers_fit_as_rmse(run_dss):
     rows = [{"x": i // 30, "y": i // 30 * 100 + (0.5, 4.5)[i % 2]} for i in range(60)]
     result = run_dss("learn", "-", "-a", "cart", "--type", "y=number", "-o", "c.rules", stdin=csv(rows))
     assert "RMSE on those rows is 2;" in result.stdout
+
+
+def test_rules_that_fail_a_kept_test_replace_a_file_only_by_force(run_dss):
+    old = edited(("END", 'TEST "36": GIVEN age = 36, town = "Bern" EXPECT ok = "yes"\nEND'))
+    old.save("ok.rules")
+    command = ("learn", "-", "--keep", "ok.rules", "-o", "ok.rules")
+    result = run_dss(*command, stdin=csv(table(cut=40)))
+    assert (result.exit_code, Path("ok.rules").read_text()) == (1, old.text)
+    assert 'the test "36" expects' in result.stderr
+    assert run_dss(*command, "--force", stdin=csv(table(cut=40))).exit_code == 1
+    assert "age > 40" in Path("ok.rules").read_text()
+
+
+def test_the_algorithm_and_its_options_are_kept_unless_one_is_named(run_dss):
+    old = dss.learn(table(), algorithm="cart", prune="none", max_depth=3)
+    assert dss.learn(table(), keep=old).text == old.text
+    assert 'by cart (max_depth=1, prune="none")' in dss.learn(table(), keep=old, max_depth=1).text
+    assert "by c45 (default options)" in dss.learn(table(), keep=old, algorithm="c45").text
+    old.save("ok.rules")
+    assert (
+        json.loads(run_dss("learn", "-", "--keep", "ok.rules", "--json", stdin=csv(table())).stdout)["text"] == old.text
+    )
+    with pytest.raises(dss.DssError, match="name an algorithm"):
+        dss.learn(table(), keep=dss.parse(old.text.replace("by cart", "by gone")))
+
+
+def test_a_recorded_option_may_hold_what_looks_like_another():
+    header = r'Learned by c45 (first=["a, b=\"c\"", "(d)"], purity=0.9) from 1 row, hash 0123456789ab'
+    assert learned_by([header]) == ("c45", {"first": ['a, b="c"', "(d)"], "purity": 0.9})
+    assert learned_by([header.replace("0.9", "most")]) is None

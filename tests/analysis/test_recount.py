@@ -149,3 +149,14 @@ def test_a_file_of_policies_is_only_measured(examples):
     again, report = sketch.recount(examples / "play-tennis.txt")
     assert again.text == sketch.text
     assert report.text().endswith("#1 decides 5 cases: 60% right")
+
+
+def test_evidence_that_breaks_a_test_is_written_only_by_force(run_dss):
+    rules = dss.learn([{"x": x, "y": x.upper()} for x in "a" * 20 + "b" * 10])
+    text = rules.text.replace("END", 'TEST "mostly A": GIVEN z = 1 EXPECT y = "A"\nEND')
+    Path("y.rules").write_text(text := text.replace("DECIDE", "INPUT z: NUMBER\nDECIDE"))
+    Path("new.csv").write_text("x,y\n" + "a,A\n" * 10 + "b,B\n" * 20)
+    assert "mostly A" in run_dss("recount", "y.rules", "new.csv", "--dry-run").stderr
+    assert (run_dss("recount", "y.rules", "new.csv").exit_code, Path("y.rules").read_text()) == (1, text)
+    assert run_dss("recount", "y.rules", "new.csv", "--force").exit_code == 0
+    assert Path("y.rules").read_text() != text
