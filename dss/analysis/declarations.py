@@ -1,12 +1,13 @@
 """How the declarations of two rule sets differ, and how their treatment of unknown inputs does."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 from dss.analysis.joint import Joint, NoOutcome, Pair, Side
 from dss.analysis.regions import Case, Regions, merged, unlisted
+from dss.engine.decision import Decision
 from dss.engine.engine import Engine
 from dss.engine.wording import listed
 from dss.rules.boxes import Box, holds
@@ -23,16 +24,20 @@ _REGIONS = 100
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """A change that is no region of complete cases. If it `differs`, some case gets another answer for it."""
+    """A change that is no region of complete cases. If it `differs`, some case gets another answer for it.
+
+    `answers` holds the old and the new answer to the `example`, for the report.
+    """
 
     code: str
     input: str | None
     message: str
     differs: bool = False
     example: Case | None = None
+    answers: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__slots__}
+        return {name: getattr(self, name) for name in self.__slots__ if name != "answers"}
 
 
 class Notes:
@@ -63,14 +68,20 @@ class Notes:
     def unknowns(self, missing: list[Box], alike: bool) -> list[Note]:
         """`missing` are the changed regions that hold no complete case, and `alike` says that there are no others."""
         notes = [*self._missing(missing), *self._defaults(), *self._estimates()]
-        return [*self._policies()] if alike and not notes else notes
+        return [*map(self._answered, self._policies() if alike and not notes else notes)]
+
+    def _answered(self, note: Note) -> Note:
+        if note.example is None:
+            return note
+        decisions = (engine.decide(note.example, ignore_extra=True) for engine in (self._old, self._new))
+        return replace(note, answers=tuple(map(_answer, decisions)))
 
     def _missing(self, missing: list[Box]) -> Iterator[Note]:
         space, regions = self._joint.space, self._regions
         values = {flag: space.dimensions[name] for name, flag in space.missing.items()}
         absent = [{values[d] for d in values.keys() & box.keys() if not holds(box[d], PRESENT)} for box in missing]
         sent = [{d: box[d] for d in box.keys() - gone} for box, gone in zip(missing, absent, strict=True)]
-        for box in merged(sent, space.whole)[:_REGIONS]:
+        for box in sorted(merged(sent, space.whole), key=len)[:_REGIONS]:
             message = f"other rules apply when {regions.text(box)}"
             yield Note("missing-changed", None, message, True, self._witness([regions.example(box, self._tested())]))
 
@@ -165,6 +176,12 @@ class Notes:
             if (old.decision, old.status) != (new.decision, new.status):
                 return case
         return None
+
+
+def _answer(decision: Decision) -> str:
+    if decision.decision is None:
+        return decision.status.replace("_", " ")
+    return format_value(decision.decision) + ("" if decision.status == "decided" else f" ({decision.status})")
 
 
 def _supported(engine: Engine, side: Side) -> dict[tuple[frozenset[Any], Any], Any]:

@@ -16,6 +16,8 @@ from dss.text import counted
 MAX_FLIPS = 1_000
 # Of each list, in the report for people.
 SHOWN = 20
+# Regions for IS MISSING are much alike, and would bury the other notes.
+MISSING_SHOWN = 3
 
 
 class Change(NamedTuple):
@@ -120,8 +122,9 @@ class Difference:
         if len(self.changes) > SHOWN:
             blocks.append(f"And {counted(len(self.changes) - SHOWN, 'smaller region')}, which --json lists.")
         for heading, notes in (("Declarations", self.declarations), ("Unknown inputs", self.unknowns)):
-            lines = [_note_text(note) for note in notes[:SHOWN]]
-            lines += [f"  and {len(notes) - SHOWN:,} more, which --json lists"] if len(notes) > SHOWN else []
+            alike = [note for note in notes if note.code == "missing-changed"][MISSING_SHOWN:]
+            lines = [_note_text(note) for note in notes if note not in alike][:SHOWN]
+            lines += [f"  and {len(notes) - len(lines):,} more, which --json lists"] if notes[len(lines) :] else []
             blocks += ["\n".join([f"{heading}:", *lines])] if notes else []
         for flips, place, noun in ((self.data, "In the data", "row"), (self.log, "In the log", "decision")):
             blocks += ["\n".join(flips.lines(place, noun))] if flips else []
@@ -134,13 +137,14 @@ class Difference:
         if not self.proved:
             return "Not proved: the search reached its limit before it found a change or ruled one out."
         if not self.equivalent:
-            return "Not equivalent: the two do not take the same cases, although no region changes outcome."
+            return "Not equivalent: the two do not take the same cases. No outcome changes where they can be compared."
         but = " Some other cases do not." if self.differs else ""
         return f"Equivalent: every complete case gets the same outcome.{but}"
 
 
 def _note_text(note: Note) -> str:
-    return f"  {note.message}" + ("" if note.example is None else f"\n    for example: {case_text(note.example)}")
+    example = "" if note.example is None else f"\n    for example: {case_text(note.example)}"
+    return f"  {note.message}{example}" + ("\n    which was {}, now {}".format(*note.answers) if note.answers else "")
 
 
 def _shown(outcome: Outcome | None, status: str = "") -> str:

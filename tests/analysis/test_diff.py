@@ -165,3 +165,12 @@ def test_the_log_is_replayed(run_dss, tmp_path, monkeypatch):
     assert "1 more could not be replayed" in run_dss("diff", "live.rules", "draft.rules", "--log").stdout
     assert run_dss("diff", "live.rules", "live.rules", "--log").exit_code == 0
     assert run_dss("diff", "live.rules", "live.rules", "--name", "live").exit_code == 2
+
+
+def test_the_report_shows_a_few_regions_for_is_missing_with_their_answers():
+    rules = " ".join(f"IF age IS MISSING AND n = {n} AND m = {n} THEN y = q" for n in range(6))
+    rest = "IF age > 0 AND n > 0 AND m > 0 THEN y = p ELSE y = p"
+    difference = compare(rest, f"{rules} {rest}")
+    assert len(difference.unknowns) == 6
+    assert difference.text().count('which was "p", now "q"') == 3
+    assert difference.text().endswith("and 3 more, which --json lists")
