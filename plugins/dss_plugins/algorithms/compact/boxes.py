@@ -1,21 +1,16 @@
-"""The conditions of one rule, chosen so that the rows which meet them gain the most, less a price for each condition."""
+"""The tests of one rule, chosen so that the rows which pass them gain the most, less a price for each test."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from dss.plugin.kernels import fastest, kernel, lean
-from dss_plugins.algorithms.compact.cases import FIRST, GAP, RARE, Array, Cases
-from dss_plugins.algorithms.compact.tune import P
-
-MOST_TESTS = 10
-MOST_LISTED = 12
-# Sums of gains that differ by less are equal.
-SLACK = 1e-7
+from dss.plugin.kernels import fastest
+from dss_plugins.algorithms.compact.cases import FIRST, Array, Cases
+from dss_plugins.algorithms.compact.scanning import MOST_TESTS, SLACK, best_change, tally, tally_by_columns
 
 
 class Test(NamedTuple):
-    """One condition: the codes that it admits, and its length, which is 1 and a little for each further part."""
+    """One condition: the codes that it admits, and its length, by which it is priced."""
 
     input: int
     admits: Array
@@ -40,7 +35,7 @@ class Fitter:
     def rows_in(self, box: Box) -> Array:
         if not box:
             return np.arange(len(self.by_row))
-        rows = box[0].admits.take(self.cases.codes[box[0].input]).nonzero()[0]
+        rows: Array = box[0].admits.take(self.cases.codes[box[0].input]).nonzero()[0]
         for test in box[1:]:
             rows = rows[test.admits.take(self.cases.codes[test.input].take(rows))]
         return rows
@@ -65,6 +60,7 @@ class Fitter:
             if won - cost - price <= max(record, 0) or won - net < SLACK or len(box) == MOST_TESTS:
                 break
             scaled = wins + (gains - wins) * min(caution * won / (won - net), 2)
+            # No test can then afford to leave the seed out.
             scaled[rows.searchsorted(seed)] += 4 * won
             test = self._change((), rows, scaled, price / 4)[1]
             if test is None:
@@ -72,7 +68,8 @@ class Fitter:
             kept = test.admits.take(self.cases.codes[test.input].take(rows)).nonzero()[0]
             rows, gains = rows.take(kept), gains.take(kept)
             if old := tests.get(test.input):
-                test = Test(test.input, test.admits & old.admits, old.length + test.length - 1 + P["extra"])
+                # Too great a length, so that `refine` finds the test again and measures it.
+                test = Test(test.input, test.admits & old.admits, old.length + test.length)
             tests[test.input] = test
         return best if record > -price else ()
 
@@ -86,6 +83,18 @@ class Fitter:
                 return box
             box = box[:place] + ((test,) if test else ()) + box[place + 1 :]
 
+    def loosened(self, box: Box, random: np.random.RandomState) -> Box:
+        """With one test widened or, if that is on labels, dropped."""
+        place = random.randint(len(box))
+        test, others = box[place], box[:place] + box[place + 1 :]
+        size, admits = self.cases.sizes[test.input], test.admits.copy()
+        inside = admits[FIRST:].nonzero()[0]
+        if not self.cases.ordered[test.input] or not len(inside):
+            return others
+        reach = 1 + random.randint(1 + size // 8)
+        admits[FIRST:size][max(inside[0] - reach, 0) : inside[-1] + reach + 1] = True
+        return (*others, test._replace(admits=admits))
+
     def _change(self, box: Box, rows: Array, gains: Array, price: float) -> tuple[int, Test | None]:
         cases = self.cases
         inputs, lengths = np.array([test.input for test in box], np.intp), np.array([test.length for test in box])
@@ -93,118 +102,5 @@ class Fitter:
         sums = np.zeros((len(box) + 1, len(cases.sizes), self.width))
         self._tally(self.by_row, rows, gains, inputs, admits, sums)
         chosen = np.zeros(self.width, bool)
-        place, tested, length = self._best_change(
-            sums, cases.sizes, cases.ordered, inputs, lengths, price, P["extra"], chosen
-        )
+        place, tested, length = self._best_change(sums, cases.sizes, cases.ordered, inputs, lengths, price, chosen)
         return place, Test(tested, chosen, length) if tested >= 0 else None
-
-
-@kernel
-def tally(codes: Array, rows: Array, gains: Array, inputs: Array, admits: Array, sums: Array) -> None:
-    """Sums gains by input and code: in `sums[t]` of the rows that fail only test t, and last of those that fail none."""
-    tests = len(inputs)
-    for at in range(len(rows)):
-        row = np.uint64(rows[at])
-        failures, failed = 0, 0
-        for test in range(tests):
-            fails = not admits[test, codes[row, np.uint64(inputs[test])]]
-            failures += fails
-            failed += fails * (tests - test)
-        if failures < 2:
-            part, gain = np.uint64(tests - failed), gains[at]
-            for place in range(codes.shape[1]):
-                sums[part, place, codes[row, place]] += gain
-
-
-def tally_by_columns(codes: Array, rows: Array, gains: Array, inputs: Array, admits: Array, sums: Array) -> None:
-    """The same sums, for when `tally` is not worth compiling and too slow as it is."""
-    codes = codes[rows]
-    fails = ~admits[np.arange(len(inputs)), codes[:, inputs]]
-    near = fails.sum(1) < 2
-    parts = np.column_stack([fails[near], np.ones(near.sum(), bool)]).argmax(1)
-    np.add.at(sums, (parts[:, None], np.arange(codes.shape[1]), codes[near]), gains[near, None])
-
-
-@kernel
-def best_change(
-    sums: Array, sizes: Array, ordered: Array, inputs: Array, lengths: Array, price: float, extra: float, chosen: Array
-) -> tuple[int, int, float]:
-    """The place of the test to change (past the end to add one; -1 for no change), its new input (-1 to drop it) and
-    its length. Its codes go in `chosen`."""
-    tests = len(inputs)
-    now = sums[tests, 0].sum()
-    record, best = now + SLACK, (-1, -1, 0.0)
-    gains, admits = np.zeros(len(chosen)), np.zeros(len(chosen), np.bool_)
-    for place in range(tests + (tests < MOST_TESTS)):
-        refund = price * lengths[place] if place < tests else 0.0
-        whole = now + sums[place, 0].sum() if place < tests else now
-        if place < tests and whole + refund > record:
-            record, best = whole + refund + SLACK, (place, -1, 0.0)
-        for tested in range(len(sizes)):
-            taken = False
-            for other in range(tests):
-                taken |= other != place and inputs[other] == tested
-            if taken:
-                continue
-            size, ceiling = sizes[tested], 0.0
-            for code in range(size):
-                gains[code] = sums[tests, tested, code] + (sums[place, tested, code] if place < tests else 0.0)
-                ceiling += max(gains[code], 0.0)
-            if ceiling + refund - price <= record:
-                continue
-            if ordered[tested]:
-                gain, parts = _best_range(gains[:size], price * extra, admits)
-            else:
-                gain, parts = _best_labels(gains[:size], whole, price * extra, admits)
-            length = 1 + extra * (parts - 1)
-            if parts and gain + refund - price * length > record:
-                record, best = gain + refund - price * length + SLACK, (place, tested, length)
-                for code in range(len(chosen)):
-                    chosen[code] = code < size and admits[code]
-    return best
-
-
-@lean
-def _best_range(gains: Array, charge: float, admits: Array) -> tuple[float, int]:
-    """The gain of the best run of codes, with or without the gaps, and the count of its bounds and the like."""
-    size = len(gains)
-    record, low, high, gain = -charge, size, size, 0.0
-    # A run's gain is the difference of two running totals (Kadane's method). Each bound is charged for.
-    total, start, below, floor = 0.0, FIRST, 0.0, 0.0
-    for code in range(FIRST, size):
-        if total + charge < floor:
-            start, below, floor = code, total, total + charge
-        total += gains[code]
-        value = total - floor - (charge if code + 1 < size else 0.0)
-        if value > record + SLACK:
-            record, low, high, gain = value, start, code + 1, total - below
-    for code in range(size):
-        admits[code] = low <= code < high
-    admits[GAP] = gains[GAP] > charge
-    parts = int(FIRST < low < size) + int(high < size) + int(admits[GAP])
-    return gain + gains[GAP] * admits[GAP], max(parts, 1)
-
-
-@lean
-def _best_labels(gains: Array, whole: float, charge: float, admits: Array) -> tuple[float, int]:
-    """The gain of the best set of labels, and how many it lists: those that it admits, or else those that it bars."""
-    inside, outside = 0.0, whole
-    for code in range(len(gains)):
-        if code != RARE:
-            inside += max(gains[code] - charge, 0.0)
-            outside += max(-gains[code] - charge, 0.0)
-    barring = outside > inside + SLACK
-    sign = -1.0 if barring else 1.0
-    admits[:] = barring
-    gain, listed = whole if barring else 0.0, 0
-    while listed < MOST_LISTED:
-        best, record = -1, charge
-        for code in range(len(gains)):
-            if code != RARE and admits[code] == barring and sign * gains[code] > record:
-                best, record = code, sign * gains[code]
-        if best < 0:
-            break
-        admits[best] = not barring
-        gain += record
-        listed += 1
-    return gain, listed

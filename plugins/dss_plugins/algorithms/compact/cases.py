@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dss.plugin.algorithms import Column, Dataset
-from dss_plugins.algorithms.compact.tune import P
 
 Array = NDArray[Any]
 
 # The code of a gap, and of the labels that are too rare to name. The ranges of an ordered input also start at FIRST.
 GAP, RARE, FIRST = 0, 1, 2
+# A code is one byte.
 MOST_KEYS = 250
+LEAST_RANGES = 48
+# A larger table is sampled.
+MOST_ROWS = 400_000
 MOST_REWARDS = 20_000_000
 # Up to this many cells, plain Python ends sooner than Numba would load.
 TINY = 3_000
@@ -43,6 +46,7 @@ class Coding:
             return cls(column, np.union1d(by_rows, distinct[(steps * (len(distinct) - 1)).astype(int)]))
         counts = np.bincount(values[values >= 0])
         commonest = np.argsort(-counts, kind="stable")[:MOST_KEYS]
+        # Among many labels, a rule that named the rare ones would only be reciting rows.
         return cls(column, np.sort(commonest[counts[commonest] >= (1 if np.count_nonzero(counts) <= 32 else 5)]))
 
     def codes(self, rows: Array) -> Array:
@@ -74,13 +78,22 @@ class Cases:
 
     @classmethod
     def of(cls, data: Dataset) -> "Cases":
-        rows, weights = _sample(data, min(P["rows"], MOST_REWARDS // len(data.target.labels)))
-        ranges = min(max(len(rows) // 200, P["bins"]), MOST_KEYS)
+        classes, count = data.target.values, len(data.target.labels)
+        rows, weights = _sample(classes, data.weights, min(MOST_ROWS, MOST_REWARDS // count))
+        ranges = min(max(len(rows) // 200, LEAST_RANGES), MOST_KEYS)
         codings = tuple(Coding.of(column, rows, ranges) for column in data.inputs)
         codes = np.array([coding.codes(rows) for coding in codings], np.uint8).reshape(len(codings), len(rows))
-        rewards = np.zeros((len(data.target.labels), len(rows)))
-        rewards[data.target.values[rows], np.arange(len(rows))] = weights / weights.mean()
-        return cls(codings, rows, float(data.weights[rows].sum()), codes, rewards)
+        # Weights count as cases, but uneven ones, such as costs make, tell less than their sum (Kish, 1965).
+        given = data.weights[data.weights > 0]
+        weight = len(rows) * given.mean() ** 2 / np.average(given, weights=given)
+        return cls(codings, rows, float(weight), codes, _rewards(classes[rows], weights, count))
+
+    def thinned(self, most: int) -> "Cases":
+        """About `most` of the real rows, or all if there are no more."""
+        classes = self.rewards.argmax(0)
+        kept, weights = _sample(classes, self.rewards.max(0), most)
+        weight, rewards = self.weight * len(kept) / len(self.rows), _rewards(classes[kept], weights, len(self.rewards))
+        return Cases(self.codings, self.rows[kept], weight, self.codes.take(kept, 1), rewards)
 
     @cached_property
     def sizes(self) -> Array:
@@ -96,13 +109,19 @@ class Cases:
         return len(self.rows) * len(self.codings) <= TINY
 
 
-def _sample(data: Dataset, most_rows: int) -> tuple[Array, Array]:
-    """Rows and their weights. Each has a chance by its part in its class, so that rare classes and heavy rows stay."""
-    weights, classes = data.weights, data.target.values
+def _rewards(classes: Array, weights: Array, count: int) -> Array:
+    rewards = np.zeros((count, len(classes)))
+    rewards[classes, np.arange(len(classes))] = weights / weights.mean()
+    return rewards
+
+
+def _sample(classes: Array, weights: Array, most: int) -> tuple[Array, Array]:
+    """Rows and their new weights. Heavy rows and those of rare classes have the best chances, and weigh less for it."""
     rows = np.flatnonzero(weights > 0)
-    if len(rows) <= most_rows:
+    if len(rows) <= most:
         return rows, weights[rows]
-    totals = np.sqrt(np.bincount(classes, weights))
-    chances = np.minimum(1, most_rows * weights[rows] / totals[classes[rows]] / totals.sum())
-    drawn = np.random.RandomState(0).random_sample(len(rows)) < chances
+    roots = np.sqrt(np.bincount(classes, weights))
+    chances = np.minimum(1, most * weights[rows] / roots[classes[rows]] / roots.sum())
+    # A second sample, taken from the first, draws afresh.
+    drawn = np.random.RandomState(most).random_sample(len(rows)) < chances
     return rows[drawn], weights[rows[drawn]] / chances[drawn]

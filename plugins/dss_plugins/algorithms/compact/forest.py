@@ -9,37 +9,39 @@ import numpy as np
 
 from dss.plugin.kernels import fastest, kernel, lean
 from dss_plugins.algorithms.compact.cases import FIRST, GAP, Array, Cases
-from dss_plugins.algorithms.compact.tune import P
 
 # Past this many rows a table has few accidents left to smooth out.
 MOST_TAUGHT = 50_000
+TREES = 60
+# Each tree is grown without one fold of the rows, and is tested on it.
+FOLDS = 4
+LEAST_REAL_SHARE = 0.15
+# For a made-up case: the chance that a cell is from the second row, and that this row is of the first one's class.
+SWAP, SAME_CLASS = 0.35, 0.6
+# The standard deviation of the nudge to a number, as a share of its input's codes.
+NUDGE = 0.08
 _MODULUS, _MULTIPLIER = 2**31 - 1, 48271
 
 
-def taught(cases: Cases, random: np.random.RandomState) -> Cases:
-    """The cases followed by made-up ones, which take over most of the reward."""
+def taught(cases: Cases, random: np.random.RandomState) -> tuple[Cases, float]:
+    """The cases followed by made-up ones, which take over most of the reward, and the forest's loss on unseen rows."""
     inputs, real = cases.codes.shape
-    if real > MOST_TAUGHT or not inputs:
-        return cases
-    count = max(min(P["times"] * real, P["most"]), min(P["per"] * real, 20_000))
+    if real > MOST_TAUGHT or real < FOLDS or not inputs:
+        return cases, 0
+    count = max(min(50 * real, 12_000), min(3 * real, 20_000))
     classes, weights = cases.rewards.argmax(0), cases.rewards.max(0)
-    blends = _blends(cases, classes, count, random)
-    votes, vote = np.zeros((len(cases.rewards), count)), fastest(_vote, cases.tiny)
-    for seed in random.randint(1, _MODULUS, P["trees"]).tolist():
-        vote(
-            cases.codes,
-            cases.ordered,
-            classes,
-            weights,
-            int(P["tried"] * inputs**0.5) + 1,
-            seed,
-            blends,
-            votes,
-            P["leaf"],
-        )
-    share = max(P["real"], cases.weight / (cases.weight + count))
-    rewards = np.hstack([cases.rewards * share, votes * ((1 - share) * real / votes.sum())])
-    return replace(cases, codes=np.hstack([cases.codes, blends]), rewards=rewards)
+    codes = np.hstack([cases.codes, _blends(cases, classes, count, random)])
+    votes, vote = np.zeros((len(cases.rewards), real + count)), fastest(_vote, cases.tiny)
+    tries, leaf = int(3 * inputs**0.5) + 1, int(0.2 * real**0.5)
+    for tree, seed in enumerate(random.randint(1, _MODULUS, TREES).tolist()):
+        if tree % FOLDS == 0:
+            folds = np.append(random.permutation(real) % FOLDS, np.full(count, -1))
+        seen = (folds >= 0) & (folds != tree % FOLDS)
+        vote(codes, cases.ordered, classes, weights, seen, tries, leaf, seed, votes)
+    loss = weights[votes[:, :real].argmax(0) != classes].sum() / real
+    share, made_up = max(LEAST_REAL_SHARE, cases.weight / (cases.weight + count)), votes[:, real:]
+    rewards = np.hstack([cases.rewards * share, made_up * ((1 - share) * real / made_up.sum())])
+    return replace(cases, codes=codes, rewards=rewards), float(loss)
 
 
 def _blends(cases: Cases, classes: Array, count: int, random: np.random.RandomState) -> Array:
@@ -47,12 +49,12 @@ def _blends(cases: Cases, classes: Array, count: int, random: np.random.RandomSt
     base = np.resize(random.permutation(len(classes)), count)
     totals, own = np.bincount(classes), classes[base]
     fellow = np.argsort(classes, kind="stable")[(totals.cumsum() - totals)[own] + random.randint(totals[own])]
-    second = np.where(random.random_sample(count) < P["same"], fellow, random.randint(len(classes), size=count))
+    second = np.where(random.random_sample(count) < SAME_CLASS, fellow, random.randint(len(classes), size=count))
     blends = np.empty((len(cases.codes), count), np.uint8)
     for blend, codes, size, ordered in zip(blends, cases.codes, cases.sizes, cases.ordered, strict=True):
-        blend[:] = codes[np.where(random.random_sample(count) < P["swap"], second, base)]
+        blend[:] = codes[np.where(random.random_sample(count) < SWAP, second, base)]
         if ordered:
-            nudged = np.rint(random.normal(blend, P["jitter"] * (size - FIRST))).clip(FIRST, size - 1)
+            nudged = np.rint(random.normal(blend, NUDGE * (size - FIRST))).clip(FIRST, size - 1)
             blend[:] = np.where(blend == GAP, GAP, nudged)
     return blends
 
@@ -63,24 +65,24 @@ def _vote(
     ordered: Array,
     classes: Array,
     weights: Array,
+    seen: Array,
     tries: int,
-    seed: int,
-    blends: Array,
-    votes: Array,
     leaf: int,
+    seed: int,
+    votes: Array,
 ) -> None:
-    """Grows one extremely randomised tree (Geurts and others, 2006), and adds its votes on `blends`.
+    """Grows an extremely randomised tree (Geurts and others, 2006) on the rows `seen`, and adds its votes on the rest.
 
     A leaf votes its mean weight in each class, so that a costly class still counts for more.
     """
-    pending = [(np.arange(len(classes)), np.arange(blends.shape[1]))]
+    pending = [(np.flatnonzero(seen), np.flatnonzero(~seen))]
     while pending:
-        rows, made_up = pending.pop()
+        rows, unseen = pending.pop()
         outcomes, masses = classes[rows], weights[rows]
         totals = np.bincount(outcomes, masses)
         record, best_input, best_code, left = 0.0, -1, 0, tries
         # Many draws leave every row on one side, and do not count as tries.
-        for _ in range(8 * tries if len(made_up) and len(rows) > leaf and np.count_nonzero(totals) > 1 else 0):
+        for _ in range(8 * tries if len(unseen) and len(rows) > leaf and np.count_nonzero(totals) > 1 else 0):
             seed = seed * _MULTIPLIER % _MODULUS
             tested = seed % len(codes)
             code = int(codes[tested, rows[seed // len(codes) % len(rows)]])
@@ -94,12 +96,12 @@ def _vote(
                     break
         if best_input < 0:
             for outcome in np.flatnonzero(totals):
-                votes[outcome][made_up] += totals[outcome] / len(rows)
+                votes[outcome][unseen] += totals[outcome] / len(rows)
         else:
             passes = _passes(codes[best_input][rows], best_code, ordered[best_input])
-            follows = _passes(blends[best_input][made_up], best_code, ordered[best_input])
-            pending.append((rows[passes], made_up[follows]))
-            pending.append((rows[~passes], made_up[~follows]))
+            follows = _passes(codes[best_input][unseen], best_code, ordered[best_input])
+            pending.append((rows[passes], unseen[follows]))
+            pending.append((rows[~passes], unseen[~follows]))
 
 
 @kernel

@@ -22,7 +22,8 @@ def learn_list(data: Dataset, options: Options) -> RuleSet:
     listings = _listings(data, options, shorter_too=bool(most or options["sizes"]))
     chosen = _within(listings, most or len(listings[0]))
     if most or options["sizes"]:
-        log.warning("%s", _size_table(data, options, listings, chosen))
+        hint = "" if options["sizes"] else " (--set sizes=true adds the error on rows held out)"
+        log.warning("the best list of each size%s:\n%s", hint, _size_table(data, options, listings, chosen))
     return rule_set(data, rules_of(chosen, data))
 
 
@@ -52,8 +53,7 @@ def _size_table(data: Dataset, options: Options, listings: list[Listing], chosen
         for row in (list(columns), *zip(*columns.values(), strict=True))
     ]
     lines[1 + [len(listing) for listing in shown].index(len(chosen))] += "  <- chosen"
-    hint = "" if options["sizes"] else " (--set sizes=true adds the error on rows held out)"
-    return "\n".join([f"the best list of each size{hint}:", *lines])
+    return "\n".join(lines)
 
 
 def _held_out(data: Dataset, options: Options, sizes: list[int]) -> Array:

@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dss_plugins.algorithms.compact.boxes import SLACK, Box, Fitter, length_of
+from dss_plugins.algorithms.compact.boxes import Box, Fitter, length_of
 from dss_plugins.algorithms.compact.cases import Array
-from dss_plugins.algorithms.compact.tune import P
+from dss_plugins.algorithms.compact.scanning import SLACK
 
 
 class Draft(NamedTuple):
-    """A list of rules. The last outcome is that of ELSE, and `loss` is the share of the reward that the list forgoes."""
+    """A list of rules. The last outcome is that of ELSE.
+
+    `loss` is the share of the reward that it forgoes: the mean of that on all the cases and that on the real ones.
+    """
 
     boxes: tuple[Box, ...]
     outcomes: tuple[int, ...]
@@ -30,7 +33,7 @@ class Search:
 
     def __init__(self, fitter: Fitter, draft: Draft, random: np.random.RandomState) -> None:
         self.fitter, self.random, self.rewards = fitter, random, fitter.cases.rewards
-        self.ideal, self.total = self.rewards.max(0), self.rewards.sum()
+        self.ideal = self.rewards.max(0)
         count = len(self.ideal)
         self.boxes: list[Box] = []
         self.covers = [np.ones(count, bool)]
@@ -40,32 +43,36 @@ class Search:
             self._insert(place, box, draft.outcomes[place], fitter.rows_in(box))
 
     def draft(self) -> Draft:
-        return Draft(
-            tuple(self.boxes),
-            tuple(self.outcomes),
-            float(1 - (self.earned.sum() + P["f"] * (self.total - self.ideal.sum())) / self.total),
-        )
+        real = len(self.fitter.cases.rows)
+        shares = self.earned.sum() / real, self.earned[:real].sum() / self.ideal[:real].sum()
+        return Draft(tuple(self.boxes), tuple(self.outcomes), max(0.0, 1 - float(np.mean(shares))))
 
     def regret(self) -> float:
-        return float((self.ideal - self.earned).sum())
+        return float(self.ideal.sum() - self.earned.sum())
 
     def extend(self, price: float, patience: int, most_rules: float = np.inf) -> None:
-        """Proposes rules for rows that the list gets wrong, until `patience` of them have failed to pay."""
-        regret = None
-        while patience > 0 and len(self.outcomes) < most_rules:
-            if regret is None:
-                regret = (self.ideal - self.earned).cumsum()
-            if regret[-1] <= price:
-                return
-            spot, height, caution = self.random.random_sample(3)
-            seed = int(regret.searchsorted(spot * regret[-1], "right"))
-            outcome = int(self.rewards[:, seed].argmax())
-            place = int(np.clip(2 * height - 0.5, 0, 1) * self.first[seed])
-            box = self.fitter.grow(self._gains(place, outcome), seed, price, 1 + 2 * caution)
-            if box and self._settle(box, outcome, place, price):
-                regret = None
-            else:
-                patience -= 1
+        """Tries new rules of each kind, until `patience` more of them have failed than paid."""
+        for propose in (self._fresh_rule, self._sibling_rule):
+            left = patience
+            while left > 0 and len(self.outcomes) < most_rules and self.regret() > price:
+                box, outcome, place = propose(price)
+                left += 1 if box and self._settle(box, outcome, place, price) else -1
+
+    def _fresh_rule(self, price: float) -> tuple[Box, int, int]:
+        """A rule grown around a row that the list gets wrong, to stand somewhere above the rule that decides it."""
+        spot, height, caution = self.random.random_sample(3)
+        regrets = (self.ideal - self.earned).cumsum()
+        seed = int(regrets.searchsorted(spot * regrets[-1], "right"))
+        outcome = int(self.rewards[:, seed].argmax())
+        place = int(min(max(2 * height - 0.5, 0), 1) * self.first[seed])
+        return self.fitter.grow(self._gains(place, outcome), seed, price, 1 + 2 * caution), outcome, place
+
+    def _sibling_rule(self, price: float) -> tuple[Box, int, int]:
+        """A copy of a rule with one test loosened. Refining tightens another, which adds a step to a sloping border."""
+        if not self.boxes:
+            return (), 0, 0
+        place = self.random.randint(len(self.boxes))
+        return self.fitter.loosened(self.boxes[place], self.random), self.outcomes[place], place
 
     def polish(self, price: float) -> None:
         """Takes out each rule in turn, and puts it back as and where it is worth the most, if anywhere."""
@@ -89,7 +96,7 @@ class Search:
         return float(self.earned.take(rows).sum() - rewards.sum())
 
     def _succession(self, place: int) -> tuple[Array, Array, Array]:
-        """The rows that a rule decides, the place of the rule that would decide each without it, and its reward then."""
+        """The rows that a rule decides, and the rule and the reward that each would have without it."""
         rows = (self.first == place).nonzero()[0]
         heirs = place + 1 + np.array([cover.take(rows) for cover in self.covers[place + 1 :]]).argmax(0)
         return rows, heirs, self.rewards[np.take(self.outcomes, heirs), rows]

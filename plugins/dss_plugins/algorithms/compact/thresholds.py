@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dss_plugins.algorithms.compact.boxes import SLACK, Test
+from dss_plugins.algorithms.compact.boxes import Test
 from dss_plugins.algorithms.compact.cases import FIRST, GAP, Array, Cases, Coding
+from dss_plugins.algorithms.compact.scanning import SLACK
 from dss_plugins.algorithms.compact.search import Draft
-from dss_plugins.algorithms.compact.tune import P
 
 _SECOND = 1_000_000
 # Days on the axis of dates, and microseconds on that of instants.
@@ -28,7 +28,8 @@ class Clause:
     def holds(self, values: Array) -> Array:
         if self.labels is not None:
             return np.append(self.labels, self.gaps)[values]
-        return np.where(np.isnan(values), self.gaps, (self.low < values) & (values <= self.high))
+        inside: Array = (self.low < values) & (values <= self.high)
+        return inside | np.isnan(values) if self.gaps else inside
 
 
 # Each rule's clauses and outcome. The last rule has no clauses.
@@ -37,9 +38,10 @@ Listing = list[tuple[list[Clause], int]]
 
 def deciders(listing: Listing, columns: list[Array], rows: int) -> Array:
     """The place of the rule that decides each row."""
-    first = np.zeros(rows, np.intp)
-    for place in reversed(range(len(listing))):
-        first[_meeting(listing[place][0], columns, np.arange(rows))] = place
+    first, waiting = np.full(rows, -1), np.arange(rows)
+    for place, (clauses, _) in enumerate(listing):
+        first[_meeting(clauses, columns, waiting)] = place
+        waiting = waiting[first[waiting] < 0]
     return first
 
 
@@ -59,7 +61,7 @@ def exact(draft: Draft, cases: Cases) -> Listing:
                 rows = _meeting(clauses[:at] + clauses[at + 1 :], columns, reaching)
                 gains = cases.rewards[outcome, rows] - below[rows]
                 clauses[at] = _sharpened(clause, cases.codings[clause.input], columns[clause.input][rows], gains)
-        rows = _meeting(clauses, columns, reaching=np.arange(count))
+        rows = _meeting(clauses, columns, np.arange(count))
         below[rows] = cases.rewards[outcome, rows]
     used = set(deciders(listing, columns, count).tolist())
     kept = [rule for place, rule in enumerate(listing[:-1]) if place in used]
@@ -68,10 +70,10 @@ def exact(draft: Draft, cases: Cases) -> Listing:
     return [*kept, listing[-1]]
 
 
-def _meeting(clauses: list[Clause], columns: list[Array], reaching: Array) -> Array:
+def _meeting(clauses: list[Clause], columns: list[Array], rows: Array) -> Array:
     for clause in clauses:
-        reaching = reaching[clause.holds(columns[clause.input][reaching])]
-    return reaching
+        rows = rows.compress(clause.holds(columns[clause.input].take(rows)))
+    return rows
 
 
 def _clause(test: Test, coding: Coding) -> Clause:
@@ -95,7 +97,7 @@ def _sharpened(clause: Clause, coding: Coding, values: Array, gains: Array) -> C
 
 
 def _best_cut(key: float, coding: Coding, values: Array, gains: Array, limits: tuple[float, float]) -> float:
-    """The cut within a range of `key` that gains the most from the rows below it; of several, the nearest."""
+    """The cut in the ranges on either side of `key` with the most gain below it; of several, the nearest."""
     at = int(coding.keys.searchsorted(key))
     start, end = coding.keys[max(at - 1, 0)], min(coding.keys[at + 1], limits[1])
     if coding.complete or start <= limits[0]:
@@ -104,7 +106,7 @@ def _best_cut(key: float, coding: Coding, values: Array, gains: Array, limits: t
     edges, slots = np.unique(values[near], return_inverse=True)
     totals = np.append(0, np.bincount(slots, gains[near]).cumsum())
     now = edges.searchsorted(key, "right")
-    best = np.flatnonzero(totals >= totals.max() - SLACK - P["exact"])
+    best = np.flatnonzero(totals >= totals.max() - SLACK)
     chosen = best[np.abs(best - now).argmin()]
     edges = np.concatenate([[start], edges, [end]])
     return roundest(coding.column.kind, float(edges[chosen]), float(edges[chosen + 1]))
