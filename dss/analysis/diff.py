@@ -45,7 +45,7 @@ def diff(
 
 
 def _changes(changed: Changed, joint: Joint, regions: Regions) -> tuple[list[Change], list[Box]]:
-    """The changes to complete cases, the largest first, and the regions in which an input is missing."""
+    """The changes to complete cases, the largest first but refusals last, and the regions with a missing input."""
     space = joint.space
     flags = set(space.missing.values())
     found: list[tuple[Box, Result, Result]] = []
@@ -67,7 +67,7 @@ def _changes(changed: Changed, joint: Joint, regions: Regions) -> tuple[list[Cha
     ]
     sizes = shares([box for box, _, _ in found], space.whole)
     changes = []
-    for i in sorted(range(len(found)), key=sizes.__getitem__, reverse=True):
+    for i in sorted(range(len(found)), key=lambda i: (NoOutcome.INVALID in found[i][1:], -sizes[i])):
         box, *results = found[i]
         (before, old_status), (after, new_status) = map(_outcome_and_status, results)
         changes.append(Change(regions.text(box), before, after, regions.example(box, needed), old_status, new_status))

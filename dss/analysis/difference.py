@@ -16,8 +16,8 @@ from dss.text import counted
 MAX_FLIPS = 1_000
 # Of each list, in the report for people.
 SHOWN = 20
-# Regions for IS MISSING are much alike, and would bury the other notes.
-MISSING_SHOWN = 3
+# One new range, or one test of IS MISSING, makes a region for each rule, and those would bury the rest.
+ALIKE_SHOWN = 3
 
 
 class Change(NamedTuple):
@@ -116,13 +116,18 @@ class Difference:
 
     def text(self) -> str:
         blocks = [self._verdict()]
-        for change in self.changes[:SHOWN]:
+        refused = sum("invalid" in (change.old_status, change.new_status) for change in self.changes)
+        decided = len(self.changes) - refused
+        for change in self.changes[: min(decided, SHOWN)] + self.changes[decided : decided + ALIKE_SHOWN]:
             was, now = _shown(change.old, change.old_status), _shown(change.new, change.new_status)
             blocks.append(f"IF {change.when}\n  was {was}, now {now}\n  for example: {case_text(change.example)}")
-        if len(self.changes) > SHOWN:
-            blocks.append(f"And {counted(len(self.changes) - SHOWN, 'smaller region')}, which --json lists.")
+        if decided > SHOWN:
+            blocks.append(f"And {counted(decided - SHOWN, 'smaller region')}, which --json lists.")
+        if refused > ALIKE_SHOWN:
+            more = counted(refused - ALIKE_SHOWN, "more region")
+            blocks.append(f"And {more} that one file's declarations refuse, which --json lists.")
         for heading, notes in (("Declarations", self.declarations), ("Unknown inputs", self.unknowns)):
-            alike = [note for note in notes if note.code == "missing-changed"][MISSING_SHOWN:]
+            alike = [note for note in notes if note.code == "missing-changed"][ALIKE_SHOWN:]
             lines = [_note_text(note) for note in notes if note not in alike][:SHOWN]
             lines += [f"  and {len(notes) - len(lines):,} more, which --json lists"] if notes[len(lines) :] else []
             blocks += ["\n".join([f"{heading}:", *lines])] if notes else []

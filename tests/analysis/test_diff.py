@@ -174,3 +174,12 @@ def test_the_report_shows_a_few_regions_for_is_missing_with_their_answers():
     assert len(difference.unknowns) == 6
     assert difference.text().count('which was "p", now "q"') == 3
     assert difference.text().endswith("and 3 more, which --json lists")
+
+
+def test_a_new_range_does_not_bury_a_changed_outcome():
+    rules = " ".join(f"IF n = {n} THEN y = {n}" for n in range(30))
+    old = f"INPUT age: NUMBER INPUT n: INTEGER IF age = 50 AND n = 0 THEN y = 77 {rules}"
+    difference = compare(old, old.replace("NUMBER", "NUMBER 0..120").replace("77", "78"))
+    assert (difference.changes[0].old, difference.changes[0].new) == (77, 78)
+    assert difference.text().count("now invalid") == 3
+    assert "more regions that one file's declarations refuse" in difference.text()
