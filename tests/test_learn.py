@@ -159,3 +159,9 @@ def test_weights_that_cannot_be_learned_from_are_named(run_dss, weight, status, 
     Path("t.arff").write_text(f"@relation t\n@attribute x numeric\n@attribute y {{a,b}}\n@data\n{rows}")
     result = run_dss("learn", "t.arff")
     assert (result.exit_code, message in result.stderr) == (status, True), result.stderr
+
+
+def test_with_costs_the_summary_gives_the_cost(run_dss):
+    Path("t.csv").write_text("plan,leaves\n" + "basic,yes\n" * 20 + "basic,no\n" * 60 + "gold,no\n" * 79 + "gold,yes\n")
+    shown = run_dss("learn", "t.csv", "--cost", "yes=5", "-o", "t.rules").stdout
+    assert "cost 65, against 105 for always deciding no" in shown

@@ -192,6 +192,25 @@ def _fit(ruleset: "RuleSet") -> list[str]:
             right += evidence.get(str(rule.outcome), 0.0)
     if not total:
         return []
+    if ruleset.target.costs:
+        return [_cost(ruleset)]
     if ruleset.target.labels:
         return [f"They fit {right / total:.1%} of those rows; expect less on new cases."]
     return [f"Their RMSE on those rows is {rounded((squares / total) ** 0.5)}; expect more on new cases."]
+
+
+def _cost(ruleset: "RuleSet") -> str:
+    """With costs the best rules may be less accurate than a constant answer, so accuracy would read as failure."""
+    from dss.engine.splits import class_weights
+
+    costs = ruleset.target.costs
+    weights = class_weights(rule.evidence or {} for rule in ruleset.rules)
+    at_stake = {label: weight * costs.get(label, 1) for label, weight in weights.items()}
+    saved = sum(
+        class_weights([r.evidence or {}]).get(str(r.outcome), 0) * costs.get(str(r.outcome), 1) for r in ruleset.rules
+    )
+    safest, total = max(at_stake, key=at_stake.__getitem__), sum(at_stake.values())
+    return (
+        f"Their errors on those rows cost {total - saved:,.0f}, against {total - at_stake[safest]:,.0f} "
+        f"for always deciding {safest}; expect more on new cases."
+    )
