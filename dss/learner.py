@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from marshmallow import ValidationError, fields, validate
+from marshmallow.exceptions import SCHEMA
 
 from dss.analysis.recount import with_evidence
 from dss.data.dataset import Column, Dataset
@@ -166,5 +167,6 @@ def _unknown_option(key: str, algorithm: str, known: list[str], registry: Regist
 
 
 def _bad_option(key: str, options: Mapping[str, Any], messages: Any) -> Problem:
-    what = f"{key} cannot be {options[key]!r}" if key in options else f"{key.strip('_')} is missing or does not fit"
+    what = f"{key} cannot be {options[key]!r}" if key in options else f"the option {key} is needed"
+    what = "the options do not fit together" if key == SCHEMA else what
     return Problem("bad-option", what, " ".join(map(str, messages)))

@@ -156,6 +156,7 @@ def register_algorithms(): return [Algorithm("mine", "", learn, {declared})]
         ("build_tree(data, Growth(measure=lambda branches: np.nan))", "its measure gave nan"),
         ("build_tree(data, Growth(measure=lambda branches: None))", "its measure gave None"),
         ("rules(Rule(ALWAYS, 'no'))", "needs trees=False"),
+        ("size.values.sort()", "read-only"),
     ],
 )
 def test_a_malformed_tree_is_blamed_on_its_plugin(run_dss, returned, message):
@@ -180,6 +181,7 @@ def test_a_malformed_tree_is_blamed_on_its_plugin(run_dss, returned, message):
         ("Rule([Missing('hue')], 'no')", "for a condition"),
         ("Rule(ALWAYS, 'no', otherwise=True), Rule(Missing('hue'), 'no')", "ValueError"),
         ("(ALWAYS, 'no')", "its rule 1 is tuple"),
+        ("", "no rules"),
     ],
 )
 def test_a_malformed_rule_list_is_blamed_on_its_plugin(run_dss, rules, message):
@@ -210,6 +212,20 @@ def test_the_checks_pass_whatever_the_grower_makes(algorithm):
 def test_an_algorithm_without_steps_says_so(run_dss, declared, status):
     result = learn_by(run_dss, "tree(Node())", "--steps", declared=declared)
     assert (result.exit_code, "mine has no steps to show" in result.stderr) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("member", "message"),
+    [
+        ("k = fields.Integer(required=True)", "the option k is needed"),
+        ("check = validates_schema(lambda _, given, **__: given['k'])", "mine.py:6: stump, from the plugin"),
+        ("check = validates_schema(lambda *_, **__: validate.Equal(1)(2))", "the options do not fit together"),
+    ],
+)
+def test_a_plugins_schema_refuses_or_fails_in_words(run_dss, weather, member, message):
+    schema = f"from marshmallow import Schema, fields, validate, validates_schema\nclass Mine(Schema):\n    {member}\n"
+    Path("mine.py").write_text(HEAD + schema + STUMP.replace("learn)]", "learn, Mine)]"))
+    assert message in run_dss("learn", weather, "--plugin", "mine.py", "-a", "stump").stderr
 
 
 def test_help_lists_the_options_of_the_algorithms_that_are_named(run_dss):

@@ -16,19 +16,20 @@ if TYPE_CHECKING:
 
 
 def crash(what: str, error: BaseException, hint: str) -> Problem:
-    """Its place is the last one in the first file that is not of dss or of Python's own plumbing."""
+    """Its place is the last one in the first file that is not of dss, marshmallow or Python's own plumbing."""
     ours = (str(Path(__file__).parent.parent) + os.sep, "<", contextlib.__file__)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    frames = [frame for frame in frames if Path(frame.filename).parent.name != "marshmallow"]
     places = [(frame.filename, frame.lineno) for frame in frames if frame.filename == frames[0].filename]
     source, line = places[-1] if places else (None, None)
     return Problem("broken-plugin", f"{what}: {type(error).__name__}: {error}", hint, source, line)
 
 
 @contextlib.contextmanager
-def _blaming(name: str, package: str) -> Iterator[None]:
+def _blaming(name: str, package: str, expected: type[Exception] = DssError) -> Iterator[None]:
     try:
         yield
-    except DssError:
+    except (DssError, expected):
         raise
     except (Exception, SystemExit) as error:
         hint = "Report it to that plugin's authors."
@@ -36,15 +37,23 @@ def _blaming(name: str, package: str) -> Iterator[None]:
 
 
 def guarded_algorithm(algorithm: "Algorithm", package: str) -> "Algorithm":
-    from dss.plugin.checks import checked_model
+    from marshmallow import Schema, ValidationError
+
+    from dss.plugin.checks import checked_model, read_only
 
     def learn(data: "Dataset", options: "Options") -> "Tree | RuleSet":
         with _blaming(algorithm.name, package):
-            return checked_model(algorithm.learn(data, options), data, algorithm.trees)
+            return checked_model(algorithm.learn(read_only(data), options), data, algorithm.trees)
+
+    def load(schema: Schema, given: "Options") -> "Options":
+        with _blaming(algorithm.name, package, ValidationError):
+            return dict(algorithm.options.load(schema, given))
 
     # A schema that cannot be made is to fail now, while it stops only its own package.
     algorithm.options()
-    return replace(algorithm, learn=learn)
+    return replace(
+        algorithm, learn=learn, options=type(algorithm.options.__name__, (algorithm.options,), {"load": load})
+    )
 
 
 def guarded_loader(loader: "Loader", package: str) -> "Loader":

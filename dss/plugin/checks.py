@@ -4,6 +4,9 @@ import math
 import operator
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
+
+from numpy.typing import NDArray
 
 from dss.api import parse
 from dss.data.dataset import Column, Dataset
@@ -14,6 +17,18 @@ from dss.rules.model import Rule, RuleSet
 from dss.rules.printer import format_ruleset
 from dss.rules.values import from_number
 from dss.trees.tree import Node, Tree
+
+
+def read_only(data: Dataset) -> Dataset:
+    """dss goes on to count and test the rules on these arrays, so a change to them must fail."""
+
+    def locked(values: NDArray[Any]) -> NDArray[Any]:
+        view = values.view()
+        view.flags.writeable = False
+        return view
+
+    target, *inputs = (replace(column, values=locked(column.values)) for column in (data.target, *data.inputs))
+    return replace(data, inputs=tuple(inputs), target=target, weights=locked(data.weights))
 
 
 def checked_model(model: object, data: Dataset, trees: bool) -> Tree | RuleSet:
@@ -30,6 +45,8 @@ def checked_model(model: object, data: Dataset, trees: bool) -> Tree | RuleSet:
 
 def _checked_rules(model: RuleSet, data: Dataset) -> RuleSet:
     """The parser is the judge, with the sets of labels closed so that it refuses a label which the table lacks."""
+    if not model.rules:
+        raise ValueError("it returned no rules")
     names = {column.name for column in data.inputs}
     for number, rule in enumerate(model.rules, 1):
         if not isinstance(rule, Rule):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -69,7 +68,8 @@ class Registry:
         module = ModuleType(f"dss_plugin_file_{Path(path).stem}")
         module.__file__, sys.modules[module.__name__] = str(path), module
         try:
-            SourceFileLoader(module.__name__, str(path)).exec_module(module)
+            # Not imported, since cached bytecode can miss an edit made within the same second.
+            exec(compile(Path(path).read_bytes(), str(path), "exec"), vars(module))
             self.add(module, str(path))
         except (Exception, SystemExit) as error:
             raise DssError(crash(f"the plugin {path} failed to load", error, "Mend it, or check the path.")) from error

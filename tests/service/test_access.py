@@ -7,7 +7,7 @@ from tests.service.support import ADMIN, DECIDER, InProcess
 
 PUBLIC = {"healthz", "readyz", "docs", "index"}
 DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi"}
-READING = DECIDING | {"get_source", "list_versions", "get_check", "check", "diff", "get_tree", "tree"}
+READING = DECIDING | {"algorithms", "get_source", "list_versions", "get_check", "check", "diff", "get_tree", "tree"}
 
 
 def allowed(service, headers=None):
