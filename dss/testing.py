@@ -92,7 +92,8 @@ class AlgorithmConformance:
         assert [self.learn(each).decide({"side": "left"}).decision for each in (data, heavy)] == ["keep", "drop"]
 
     def test_ends_on_degenerate_tables(self) -> None:
-        data = read_dataset(_cases()).dataset
+        # One class leads clearly, since an algorithm may break a tie as it likes.
+        data = read_dataset(_cases() + _cases()[::3]).dataset
         blank = replace(data.inputs[0], values=np.full(len(data), np.nan))
         one_class, one_row = data.take(data.target.values == 0), data.take(np.arange(1))
         for table in (one_class, one_row, replace(data, inputs=()), replace(data, inputs=(blank,))):
