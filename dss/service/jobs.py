@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from dss.api import Rules, parse
-from dss.drawing.outline import Outline
 from dss.engine.testing import failed_tests
 from dss.errors import DataError, RuleFileError
+from dss.provenance import learned_by
 from dss.rules.source import decode_source
 from dss.service.folder import SUFFIX
 from dss.service.replies import PAGE_POLICY, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
@@ -22,7 +22,7 @@ from dss.service.schemas import pairs, read_options
 from dss.service.uploads import Part, form_parts
 from dss.service.vetting import prepare
 from dss.store.database import Database
-from dss.store.decisions import DecisionLog, Selection
+from dss.store.decisions import DecisionLog
 
 if TYPE_CHECKING:
     from dss.analysis.diff import Logged
@@ -97,17 +97,18 @@ def diff(task: Task, old_text: str, new_text: str | None, log: sa.URL | None) ->
     if "new" in task.query and "text" in task.parts:
         raise Refusal(422, "bad-body", "both a text and `new` are given", "Send only one of them.")
     old, new = task.rules(old_text), task.rules(task.text(new_text))
-    logged = _logged(log, new, task.query["logged"]) if log else None
+    logged = _logged(log, old, new, task.query["logged"]) if log else None
     found = diff(old.engine, new.engine, task.data(), ReadOptions(**read_options(task.query)), logged)
     return json_reply({"ruleset": task.name, "old": old.version, "new": new.version, **found.to_dict()})
 
 
 def tree(task: Task, stored: str | None) -> Reply:
+    from dss.analysis.as_tree import tree_nodes
     from dss.drawing.formats import DRAWINGS
 
     rules, form = task.rules(task.text(stored)), task.query["format"]
     if form == "json":
-        return json_reply({"ruleset": task.name, "version": rules.version, "nodes": _nodes(rules.tree())})
+        return json_reply({"ruleset": task.name, "version": rules.version, "nodes": tree_nodes(rules.tree())})
     headers = {VERSION_HEADER: rules.version, "Content-Security-Policy": PAGE_POLICY}
     return text_reply(DRAWINGS[f".{form}"](rules.tree()), DRAWING_TYPES[form], headers)
 
@@ -120,20 +121,21 @@ def recount(task: Task, stored: str) -> Reply:
 
 def learn(task: Task, stored: str | None) -> Reply:
     from dss.data.options import ReadOptions
-    from dss.learner import Learner
-    from dss.learning import learn_from
+    from dss.learning import learn_from, learner_for
 
     query, data = task.query, task.data(needed=True)
     options: dict[str, Any] = pairs(query.get("set", ()))
     options |= {key: query[key] for key in ("prune", "max_rules") if key in query}
-    _refuse_free_text(query["algorithm"], options)
-    learner = Learner.named(query["algorithm"], options | {"cost": pairs(query.get("cost", ()), last=True)})
     old = None if stored is None else task.rules(stored)
+    recorded = learned_by(old.ruleset.comments) if old and "algorithm" not in query else None
+    # The options in a stored header came over HTTP too.
+    _refuse_free_text(*((recorded[0], recorded[1] | options) if recorded else (query.get("algorithm", ""), options)))
+    learner = learner_for(query.get("algorithm"), options | {"cost": pairs(query.get("cost", ()), last=True)}, old)
     with _notices() as notices:
         learned = learn_from(data, ReadOptions(**read_options(query)), learner, old)
     new = learned.rules
     report = {
-        "algorithm": query["algorithm"],
+        "algorithm": learner.algorithm.name,
         "target": new.ruleset.target.name,
         "rows": learned.rows,
         "rules": len(new.ruleset.rules),
@@ -184,25 +186,11 @@ def _parsed(name: str, text: str) -> Rules:
     return parse(text, name=name, source=f"{name}{SUFFIX}")
 
 
-def _logged(url: sa.URL, rules: Rules, count: int) -> "Iterator[Logged]":
+def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> "Iterator[Logged]":
+    from dss.analysis.past import past_decisions
+
     with closing(Database(url)) as database:
-        entries = DecisionLog(database).read(rules.name, Selection(), count)
-    for entry in entries:
-        # What made a case invalid, such as a misspelt key or NaN, is not always in its entry.
-        if entry["status"] != "invalid":
-            hidden = any(rules.engine.match_input(name) in rules.engine.tested for name in entry["masked"])
-            yield entry["id"], None if hidden else entry["input"], entry["decision"]
-
-
-def _nodes(root: Outline) -> list[dict[str, Any]]:
-    """A flat list, since a tree can be deeper than a JSON parser will go."""
-    nodes = root.by_level()
-    places = {node: place for place, node in enumerate(nodes)}
-    shown = ("title", "condition", "branch", "remark", "weights")
-    return [
-        {key: getattr(node, key) for key in shown} | {"children": [places[child] for child in node.children]}
-        for node in nodes
-    ]
+        yield from past_decisions(DecisionLog(database), new.name, old.engine, new.engine, count)
 
 
 @contextmanager

@@ -43,7 +43,7 @@ class RecountQuery(VersionQuery, ReadingQuery):
 
 class LearnQuery(VersionQuery, ReadingQuery):
     keep = fields.Boolean(load_default=True, metadata=about("False learns afresh, as for a new rule set."))
-    algorithm = fields.String(load_default="c45", metadata=about("One that is installed on the server."))
+    algorithm = fields.String(metadata=about("By default the kept version's, with its options, or else c45."))
     target = fields.String(metadata=about("By default the kept version's, or else the last column."))
     ignore = repeated("A column to leave out.")
     use = repeated("A column to keep, although it looks like an ID.")
@@ -156,12 +156,12 @@ class Comparison(Difference):
 
 
 class Node(Schema):
-    title = fields.String(required=True, metadata=about("The input that it tests or, at a leaf, its outcome."))
     condition = fields.String(required=True, metadata=about("What leads to it from its parent."))
-    branch = fields.String(required=True, metadata=about("The same, without the input's name."))
-    remark = fields.String(required=True)
     weights = fields.Dict(values=fields.Float(), required=True)
-    children = fields.List(fields.Integer(), required=True, metadata=about("Places in `nodes`."))
+    input = fields.String(metadata=about("What it tests, unless it is a leaf."))
+    children = fields.List(fields.Integer(), metadata=about("Places in `nodes`."))
+    outcome = fields.String(allow_none=True, metadata=about("At a leaf; null where no rule holds."))
+    rule = fields.String(allow_none=True)
 
 
 class Tree(Schema):

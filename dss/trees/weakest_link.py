@@ -41,9 +41,9 @@ def link_strengths(tree: Tree) -> dict[Node, float]:
     return own
 
 
-def cut_links(strengths: dict[Node, float], price: float, method: str) -> None:
+def cut_links(strengths: dict[Node, float], price: float, method: str, **figures: float) -> None:
     for node, strength in strengths.items():
-        node.note(method, "made a leaf" if strength <= price else "kept", error_fixed_per_leaf=strength, price=price)
+        node.note(method, "made a leaf" if strength <= price else "kept", error_fixed_per_leaf=strength, **figures)
         if strength <= price:
             node.make_leaf()
 
@@ -58,9 +58,8 @@ class CostComplexity:
     def __call__(self, data: Dataset, grow: Grow) -> Tree:
         tree = grow(data)
         if strengths := link_strengths(tree):
-            cut_links(
-                strengths, self._price(data, grow, np.unique([0.0, *strengths.values()])), "cost-complexity pruning"
-            )
+            price = self._price(data, grow, np.unique([0.0, *strengths.values()]))
+            cut_links(strengths, price, "cost-complexity pruning", price_of_a_leaf=price)
         return tree
 
     def _price(self, data: Dataset, grow: Grow, steps: np.ndarray) -> float:
@@ -87,10 +86,11 @@ def prune_globally(tree: Tree) -> Tree:
     added: dict[float, float] = {}
     for node, strength in strengths.items():
         added[strength] = added.get(strength, 0.0) + node.error - sum(child.error for child in node.children)
+    spent = 0.0
     for strength in sorted(added):
-        allowance -= added[strength]
-        if allowance < 0:
+        if spent + added[strength] > allowance:
             break
+        spent += added[strength]
         price = strength
-    cut_links(strengths, price, "global pruning")
+    cut_links(strengths, price, "global pruning", errors_allowed=allowance, errors_added_in_all=spent)
     return tree

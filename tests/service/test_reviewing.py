@@ -120,7 +120,7 @@ def test_past_decisions_that_would_flip_are_for_the_admin_alone(service):
 
 def test_the_tree_in_each_format(service):
     nodes = documented(review_schemas.Tree, service.get("/v1/rulesets/bands/tree"))["nodes"]
-    assert (nodes[0]["title"], [nodes[i]["title"] for i in nodes[0]["children"]]) == ("age", ["young 0", "old 0"])
+    assert (nodes[0]["input"], [nodes[i]["outcome"] for i in nodes[0]["children"]]) == ("age", ["young 0", "old 0"])
     for form, media_type in jobs.DRAWING_TYPES.items():
         drawing = service.post(f"/v1/rulesets/bands/tree?format={form}", GAPPY)
         assert (drawing.headers["content-type"].startswith(media_type), "no rule" in drawing.text) == (True, True)
@@ -146,6 +146,9 @@ def test_relearning_keeps_policies_and_is_not_put_live(service, tennis):
     assert (answer["text"], expected.ruleset.rules[0].name) == (expected.text, "storm")
     assert answer["report"]["diff"] == rules.diff(expected).to_dict()
     assert service.history("tennis") == [answer["base"]]
+    service.put(dss.learn(table, algorithm="cls", max_depth=1).text, name="shallow")
+    again = service.post("/v1/rulesets/shallow/learn", table, ADMIN).json
+    assert (again["report"]["algorithm"], again["version"]) == ("cls", again["base"])
 
 
 def test_learning_afresh_tells_the_caller_and_not_the_servers_log(start, examples, capfd):

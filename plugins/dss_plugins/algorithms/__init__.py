@@ -1,16 +1,15 @@
-"""The algorithms that come with dss."""
+"""The algorithms that come with dss. They are imported when asked for, so that reading a table does without them."""
+
+from typing import TYPE_CHECKING
 
 import dss
-from dss.plugin.algorithms import Algorithm
-from dss_plugins.algorithms.c45 import C45
-from dss_plugins.algorithms.c45rules import C45RULES
-from dss_plugins.algorithms.c50 import C50
-from dss_plugins.algorithms.cls import CLS
-from dss_plugins.algorithms.compact import COMPACT
-from dss_plugins.algorithms.gini import CART, SLIQ
-from dss_plugins.algorithms.id3 import ID3
+
+if TYPE_CHECKING:
+    from dss.plugin.algorithms import Algorithm
 
 
 @dss.hookimpl
-def register_algorithms() -> list[Algorithm]:
-    return [CLS, ID3, C45, C45RULES, C50, SLIQ, CART, COMPACT]
+def register_algorithms() -> "list[Algorithm]":
+    from dss_plugins.algorithms import c45, c45rules, c50, cls, compact, gini, id3
+
+    return [cls.CLS, id3.ID3, c45.C45, c45rules.C45RULES, c50.C50, gini.SLIQ, gini.CART, compact.COMPACT]

@@ -79,4 +79,6 @@ def _only(data: Dataset, names: set[str]) -> Dataset:
     return replace(data, inputs=inputs, unlabelled=unlabelled)
 
 
-C50 = Algorithm("c50", "c45 with groups of labels, winnowing and global pruning; no boosting.", learn, C50Options)
+C50 = Algorithm(
+    "c50", "c45 with groups of labels, global pruning and optional winnowing; no boosting.", learn, C50Options
+)
