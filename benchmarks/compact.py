@@ -105,7 +105,7 @@ def at_scale(rows):
     yield Result(f"compact fit, {rows:,} rows", "s", seconds(lambda: learner.fit(data), repeats=1), peers)
     rules, test = dss.learn(path, algorithm="compact"), agrawal.table(rows, seed=2)
     wrong = np.array(rules.score(test)["decision"].to_pylist()) != test["group"].to_numpy()
-    yield Result(f"compact on {rows:,} new rows, of which 5% are noise: error", "%", 100 * wrong.mean(), {})
+    yield Result(f"compact on {rows:,} new rows, of which 5% are noise: error", "%", 100 * float(wrong.mean()), {})
     yield Result(f"compact on {rows:,} rows: size", "conditions", rules.ruleset.condition_count(), {})
 
 

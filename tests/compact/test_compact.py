@@ -123,6 +123,14 @@ def test_a_cost_buys_fewer_misses():
     assert [rules.decide({"risk": 0.33}).decision for rules in (plain, costly)] == ["no", "yes"]
 
 
+def test_a_class_too_scarce_to_fill_a_range():
+    amount, hour = np.random.default_rng(0).random((2, 80_000))
+    table = {"amount": amount, "hour": hour, "kind": np.where(abs(amount - 0.6) < 0.0002, "fraud", "fair")}
+    rules = learn(table, cost={"fraud": 100})
+    assert rules.ruleset.condition_count() <= 2
+    assert decisions(rules, table) == list(table["kind"])
+
+
 def test_weights_count_as_cases():
     data = random_dataset(1, rows=30, missing=0)
     light, heavy = (fit(replace(data, weights=np.full(len(data), each)), "compact")[0] for each in (0.001, 1000.0))

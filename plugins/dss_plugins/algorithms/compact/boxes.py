@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dss.plugin.kernels import fastest
-from dss_plugins.algorithms.compact.cases import FIRST, Array, Cases
-from dss_plugins.algorithms.compact.scanning import MOST_TESTS, SLACK, best_change, tally, tally_by_columns
+from dss_plugins.algorithms.compact.cases import FIRST, RARE, Array, Cases
+from dss_plugins.algorithms.compact.scanning import MOST_LISTED, MOST_TESTS, SLACK, best_change, tally, tally_by_columns
 
 
 class Test(NamedTuple):
@@ -70,6 +70,8 @@ class Fitter:
             if old := tests.get(test.input):
                 # Too great a length, so that `refine` finds the test again and measures it.
                 test = Test(test.input, test.admits & old.admits, old.length + test.length)
+                if test.admits[RARE] and self.cases.sizes[test.input] - test.admits.sum() > MOST_LISTED:
+                    break
             tests[test.input] = test
         return best if record > -price else ()
 

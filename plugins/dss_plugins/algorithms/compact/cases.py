@@ -16,6 +16,7 @@ GAP, RARE, FIRST = 0, 1, 2
 # A code is one byte.
 MOST_KEYS = 250
 LEAST_RANGES = 48
+SCARCE_KEYS = 32
 # A larger table is sampled.
 MOST_ROWS = 400_000
 MOST_REWARDS = 20_000_000
@@ -33,7 +34,8 @@ class Coding:
     complete: bool = False
 
     @classmethod
-    def of(cls, column: Column, rows: Array, ranges: int) -> "Coding":
+    def of(cls, column: Column, rows: Array, ranges: int, scarce: Array) -> "Coding":
+        """`scarce` are rows whose values deserve finer ranges than the rest."""
         values = column.values[rows]
         if column.kind.ordered:
             values = np.sort(values[~np.isnan(values)])
@@ -43,7 +45,11 @@ class Coding:
             # Even steps through the rows, and through the distinct values in case a few of them fill most rows.
             steps = np.linspace(0, 1, ranges // 2)
             by_rows = values[((steps[1:] - 1 / ranges) * (len(values) - 1)).astype(int)]
-            return cls(column, np.union1d(by_rows, distinct[(steps * (len(distinct) - 1)).astype(int)]))
+            keys = np.union1d(by_rows, distinct[(steps * (len(distinct) - 1)).astype(int)])
+            if len(marks := np.intersect1d(column.values[scarce], distinct)):
+                places = distinct.searchsorted(marks[np.linspace(0, len(marks) - 1, SCARCE_KEYS // 2).astype(int)])
+                keys = np.union1d(keys, distinct[np.append(places, np.maximum(places - 1, 0))])
+            return cls(column, keys)
         counts = np.bincount(values[values >= 0])
         commonest = np.argsort(-counts, kind="stable")[:MOST_KEYS]
         # Among many labels, a rule that named the rare ones would only be reciting rows.
@@ -80,8 +86,11 @@ class Cases:
     def of(cls, data: Dataset) -> "Cases":
         classes, count = data.target.values, len(data.target.labels)
         rows, weights = _sample(classes, data.weights, min(MOST_ROWS, MOST_REWARDS // count))
-        ranges = min(max(len(rows) // 200, LEAST_RANGES), MOST_KEYS)
-        codings = tuple(Coding.of(column, rows, ranges) for column in data.inputs)
+        # In a long table, a whole class can be too small to fill one range.
+        counts = np.bincount(classes[rows])
+        scarce = rows[counts[classes[rows]] < len(rows) / 100] if len(rows) > 10_000 else rows[:0]
+        ranges = min(max(len(rows) // 200, LEAST_RANGES), MOST_KEYS - (SCARCE_KEYS if len(scarce) else 0))
+        codings = tuple(Coding.of(column, rows, ranges, scarce) for column in data.inputs)
         codes = np.array([coding.codes(rows) for coding in codings], np.uint8).reshape(len(codings), len(rows))
         # Weights count as cases, but uneven ones, such as costs make, tell less than their sum (Kish, 1965).
         given = data.weights[data.weights > 0]

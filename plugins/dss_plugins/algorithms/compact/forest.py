@@ -50,11 +50,13 @@ def _blends(cases: Cases, classes: Array, count: int, random: np.random.RandomSt
     totals, own = np.bincount(classes), classes[base]
     fellow = np.argsort(classes, kind="stable")[(totals.cumsum() - totals)[own] + random.randint(totals[own])]
     second = np.where(random.random_sample(count) < SAME_CLASS, fellow, random.randint(len(classes), size=count))
+    # The more rows there are, the less far from them a made-up case needs to stray.
+    reach = min(1, 500 / len(classes)) ** (1 / 3)
     blends = np.empty((len(cases.codes), count), np.uint8)
     for blend, codes, size, ordered in zip(blends, cases.codes, cases.sizes, cases.ordered, strict=True):
-        blend[:] = codes[np.where(random.random_sample(count) < SWAP, second, base)]
+        blend[:] = codes[np.where(random.random_sample(count) < SWAP * reach, second, base)]
         if ordered:
-            nudged = np.rint(random.normal(blend, NUDGE * (size - FIRST))).clip(FIRST, size - 1)
+            nudged = np.rint(random.normal(blend, NUDGE * reach * (size - FIRST))).clip(FIRST, size - 1)
             blend[:] = np.where(blend == GAP, GAP, nudged)
     return blends
 

@@ -19,7 +19,7 @@ MARKUPS = (1, 1.6, 0.6, 1, 1.6)
 # Keeps the score's slope finite for a list without errors.
 LEAST_LOSS = 0.001
 # The shape of a list is found on at most this many rows, and the rest come in to finish it.
-MOST_EXPLORED = 100_000
+MOST_EXPLORED = 60_000
 
 
 class Sizer:

@@ -10,6 +10,8 @@ from dss_plugins.algorithms.compact.cases import FIRST, GAP, Array, Cases, Codin
 from dss_plugins.algorithms.compact.scanning import SLACK
 from dss_plugins.algorithms.compact.search import Draft
 
+# A clause that stops none of so many real rows follows from the others, and stopped only impossible made-up cases.
+IMPLIED_BY = 200
 _SECOND = 1_000_000
 # Days on the axis of dates, and microseconds on that of instants.
 _TIME_STEPS = {"DATE": (1,), "DATETIME": (86_400 * _SECOND, 3_600 * _SECOND, 60 * _SECOND, _SECOND, 1)}
@@ -56,9 +58,11 @@ def exact(draft: Draft, cases: Cases) -> Listing:
     for place in reversed(range(len(draft.boxes))):
         clauses, outcome = listing[place]
         reaching = np.flatnonzero(first >= place)
-        for at, clause in enumerate(clauses):
-            if clause.labels is None:
-                rows = _meeting(clauses[:at] + clauses[at + 1 :], columns, reaching)
+        for at, clause in reversed(list(enumerate(clauses))):
+            rows = _meeting(clauses[:at] + clauses[at + 1 :], columns, reaching)
+            if len(clauses) > 1 and len(rows) >= IMPLIED_BY and clause.holds(columns[clause.input][rows]).all():
+                del clauses[at]
+            elif clause.labels is None:
                 gains = cases.rewards[outcome, rows] - below[rows]
                 clauses[at] = _sharpened(clause, cases.codings[clause.input], columns[clause.input][rows], gains)
         rows = _meeting(clauses, columns, np.arange(count))
