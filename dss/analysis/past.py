@@ -15,9 +15,8 @@ def past_decisions(log: DecisionLog, name: str, old: Engine, new: Engine, most: 
     before = None
     while most and (rows := log.read(name, Selection(before=before), min(most, _PAGE))):
         for row in rows:
-            if any(new.match_input(masked) in new.tested for masked in row["masked"]):
-                yield row["id"], None, row["decision"]
             # The log leaves out undeclared keys, and a case that was refused for one would pass without it.
-            elif row["status"] != "invalid" or old.decide(row["input"]).status == "invalid":
-                yield row["id"], row["input"], row["decision"]
+            if row["status"] != "invalid" or old.decide(row["input"]).status == "invalid":
+                hidden = any(new.match_input(masked) in new.tested for masked in row["masked"])
+                yield row["id"], None if hidden else row["input"], row["decision"]
         before, most = rows[-1]["id"], most - len(rows)

@@ -20,7 +20,7 @@ from dss.plugin.options import (
     option,
     prune_option,
 )
-from dss.rules.conditions import ALWAYS, Between, Compare, Condition, Member, Missing, all_of
+from dss.rules.conditions import ALWAYS, Between, Compare, Condition, Member, Missing, Or, all_of
 from dss.rules.model import Rule, RuleSet
 from dss.rules.values import from_number
 from dss.trees.building import build_tree
@@ -45,6 +45,7 @@ __all__ = [
     "Names",
     "Node",
     "Options",
+    "Or",
     "Pessimistic",
     "Pruner",
     "Rule",

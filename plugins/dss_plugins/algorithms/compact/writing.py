@@ -12,11 +12,11 @@ from dss.plugin.algorithms import (
     Dataset,
     Member,
     Missing,
+    Or,
     Rule,
     all_of,
     from_number,
 )
-from dss.plugin.kernels import Or
 from dss_plugins.algorithms.compact.thresholds import Clause, Listing
 
 
