@@ -1,5 +1,6 @@
 """Runs the benchmarks and prints one Markdown table."""
 
+import logging
 from importlib import import_module
 
 import click
@@ -15,6 +16,7 @@ def figure(value):
 @click.argument("jobs", nargs=-1, type=click.Choice(JOBS))
 @click.option("--rows", default=1_000_000, show_default=True, help="The size of the large table.")
 def main(jobs, rows):
+    logging.getLogger("dss").setLevel(logging.ERROR)
     click.echo("| job | unit | dss | peers, and how many times better dss is |\n| --- | --- | --- | --- |")
     for job in jobs or JOBS:
         for result in import_module(f"benchmarks.{job}").run(rows):

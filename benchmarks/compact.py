@@ -13,8 +13,8 @@ import numpy as np
 
 import dss
 from benchmarks import agrawal
-from benchmarks.fitting import c50_seconds
-from benchmarks.harness import Result, last_line, seconds
+from benchmarks.fitting import c50_seconds, weka_seconds
+from benchmarks.harness import Result, seconds
 from dss.data.folds import stratified_folds
 from dss.data.reading import ReadOptions, read_dataset
 from dss.evaluation.trials import Trial
@@ -91,9 +91,9 @@ def business_costs(corpus):
 def uci_seconds(corpus):
     tables = {path: uci_table(path) for path in uci_files(corpus).values()}
     learner, peers = Learner.named("compact", {}), {}
-    if (jar := os.environ.get("DSS_WEKA_JAR")) and shutil.which("java"):
+    if os.environ.get("DSS_WEKA_JAR") and shutil.which("java"):
         pairs = [word for path, data in tables.items() for word in (path, data.target.name)]
-        peers["JRip"] = float(last_line(["java", "-cp", jar, Path(__file__).with_name("JRipTimer.java"), *pairs]))
+        peers["JRip"] = weka_seconds("rules.JRip", *pairs)
     ours = seconds(lambda: [learner.fit(data) for data in tables.values()], repeats=1)
     yield Result(f"compact fit, {len(tables)} UCI sets", "s", ours, peers)
 

@@ -3,11 +3,12 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, once, peak_megabytes, seconds
+from benchmarks.harness import WORK, Result, last_line, once, peak_megabytes, seconds
 from dss.data.reading import read_dataset
 from dss.learner import Learner
 from dss.plugin.algorithms import Growth, build_tree
@@ -41,10 +42,9 @@ def c50_seconds(csv, rules=False):
     return float(report.split("Time:")[-1].split()[0])
 
 
-def j48_seconds(arff):
-    weka = ["java", "-Xmx12g", "-Xss64m", "-cp", os.environ["DSS_WEKA_JAR"], "weka.classifiers.trees.J48"]
-    report = subprocess.check_output([*weka, "-t", arff, "-no-cv", "-o"], text=True, stderr=subprocess.DEVNULL)
-    return float(report.split("Time taken to build model:")[1].split()[0])
+def weka_seconds(classifier, *files_and_classes):
+    java = ["java", "-Xmx12g", "-Xss64m", "-cp", os.environ["DSS_WEKA_JAR"], Path(__file__).with_name("WekaTimer.java")]
+    return float(last_line([*java, f"weka.classifiers.{classifier}", *files_and_classes]))
 
 
 def run(rows):
@@ -54,7 +54,7 @@ def run(rows):
     if shutil.which("Rscript"):
         peers["C5.0"] = c50_seconds(csv)
     if os.environ.get("DSS_WEKA_JAR"):
-        peers["J48"] = j48_seconds(agrawal.file(rows, ".arff"))
+        peers["J48"] = weka_seconds("trees.J48", agrawal.file(rows, ".arff"), "group")
     yield Result(f"c45 fit, {rows:,} rows", "s", seconds(lambda: learner.fit(data)), peers)
     command = ("learn", csv, "-o", WORK / "fitting.rules", "--force")
     yield Result("the whole `dss learn`, against their fits", "s", seconds(lambda: peak_megabytes(*command), 3), peers)
