@@ -61,3 +61,7 @@ class DataError(DssError):
 
 class OptionError(DssError):
     """An algorithm or one of its options is unknown, or has a wrong value."""
+
+
+class MissingExtraError(DssError, ImportError):
+    """An optional library is not installed."""

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from dss.errors import DssError, Problem
+from dss.extras import extra
 from dss.store.tables import SCHEMA_REVISION, SCHEMA_TABLE
 
 _WAIT_SECONDS = 5
@@ -148,9 +149,7 @@ def _create_engine(url: sa.URL) -> sa.Engine:
         return engine
     patience = {"connect_timeout": str(_WAIT_SECONDS), "tcp_user_timeout": str(_WAIT_SECONDS * 2000)}
     try:
-        return sa.create_engine(url.set(query={**patience, "client_encoding": "utf8", **url.query}), **pool)
-    except ImportError as error:
-        hint = "Install it with: pip install 'dss-rules[postgresql]'"
-        raise DssError(Problem("database-driver", "the PostgreSQL driver is not installed", hint)) from error
+        with extra("postgresql", "the PostgreSQL driver"):
+            return sa.create_engine(url.set(query={**patience, "client_encoding": "utf8", **url.query}), **pool)
     except ArgumentError:
         raise DssError(Problem("database-url", "the database URL has a wrong host or port", _URL_HINT)) from None
