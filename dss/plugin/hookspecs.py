@@ -7,6 +7,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from dss.plugin.algorithms import Algorithm
+    from dss.plugin.exporters import Exporter
     from dss.plugin.loaders import Loader
 
 hookspec = pluggy.HookspecMarker("dss")
@@ -21,4 +22,10 @@ def register_loaders() -> "Iterable[Loader]":
 @hookspec
 def register_algorithms() -> "Iterable[Algorithm]":
     """Learners of trees or rule sets."""
+    return ()
+
+
+@hookspec
+def register_exporters() -> "Iterable[Exporter]":
+    """Writers of rule sets in other formats."""
     return ()
