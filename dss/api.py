@@ -1,7 +1,7 @@
 """A rule file ready to use: its text, its meaning and its engine."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -104,6 +104,15 @@ class Rules:
         if not force and as_learned(self.text):
             protect_edits(path)
         write_text(path, self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As text, a pickle opens in any later release.
+        return partial(parse, name=self.name, source=self.ruleset.source), (self.text,)
+
+    def _repr_html_(self) -> str:
+        from dss.notebook import rules_html
+
+        return rules_html(self.ruleset, self.name, self.version)
 
     def __str__(self) -> str:
         return self.text

@@ -26,6 +26,11 @@ class Outline:
             nodes += node.children
         return nodes
 
+    def _repr_svg_(self) -> str:
+        from dss.drawing.svg import outline_svg
+
+        return outline_svg(self)
+
 
 def outline_text(root: Outline) -> str:
     """A line for each branch, ending at a leaf in its outcome."""

@@ -112,6 +112,11 @@ class Decision:
     def __eq__(self, other: object) -> bool:
         return self.to_dict() == other.to_dict() if isinstance(other, Decision) else NotImplemented
 
+    def _repr_html_(self) -> str:
+        from dss.notebook import decision_html
+
+        return decision_html(self.to_dict())
+
     def __str__(self) -> str:
         return self.explanation
 
