@@ -13,6 +13,8 @@ from dss.rules.values import Kind
 
 
 def from_memory(given: Any) -> Table:
+    if isinstance(given, Table):
+        return given
     names, columns = _columns(given)
     if len({len(column) for column in columns}) > 1:
         raise DataError(Problem("ragged-table", "the columns differ in length", "Give each a value for every row."))

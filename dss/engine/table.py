@@ -70,12 +70,15 @@ def match_rows(engine: Engine, cases: Cases) -> Matches:
     return prepared.index.match_uncompiled(cases)
 
 
-def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int, probability: str | None = None) -> pa.Table:
+def score_columns(
+    engine: Engine, columns: Mapping[str, Column], rows: int, probability: str | Sequence[str] | None = None
+) -> pa.Table:
     """The columns decision, status, rule, confidence and warnings. Those that hold text are dictionary-encoded.
 
     `columns` is keyed by declared name, and an input that has none is absent from every row.
     An invalid row has its errors for warnings.
     Given a class, as it is declared, a last column has its `probability` wherever a decision has probabilities.
+    Several classes give such a column each.
     """
     prepared = _prepared(engine)
     cases = Cases(engine, columns, rows)
@@ -109,12 +112,12 @@ def score_columns(engine: Engine, columns: Mapping[str, Column], rows: int, prob
         ],
         ["decision", "status", "rule", "confidence", "warnings"],
     )
-    if probability is None:
-        return scored
-    if probability not in prepared.chances:
-        prepared.chances[probability] = _chances(prepared.verdicts, probability)
-    chances = by_row(prepared.chances[probability], _chances([*verdicts, _INVALID], probability))
-    return scored.append_column("probability", pa.chunked_array([_numbers(chances)]))
+    for label in [probability] if isinstance(probability, str) else probability or ():
+        if label not in prepared.chances:
+            prepared.chances[label] = _chances(prepared.verdicts, label)
+        chances = by_row(prepared.chances[label], _chances([*verdicts, _INVALID], label))
+        scored = scored.append_column("probability", pa.chunked_array([_numbers(chances)]))
+    return scored
 
 
 def _settle(engine: Engine, prepared: _Prepared, cases: Cases, matches: Matches) -> list[_Result]:
