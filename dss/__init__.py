@@ -27,6 +27,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return import_module("dss.sklearn")
     if name not in _HOMES:
         raise AttributeError(f"module 'dss' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -18,7 +18,7 @@ MOST_RULES = 40
 MOST_ITEMS = 12
 MOST_CHARACTERS = 600
 
-_CELL = "text-align:left;vertical-align:top;padding:.3em .8em;border-top:1px solid #8885;overflow-wrap:anywhere"
+_CELL = "text-align:left;vertical-align:top;padding:.3em .8em;border-top:1px solid #8885;overflow-wrap:break-word"
 
 
 def rules_html(ruleset: RuleSet, name: str, version: str) -> str:
