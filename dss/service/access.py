@@ -71,6 +71,9 @@ class Gate:
             environ, settings.admin_token
         )
 
+    def knows(self, environ: Environ) -> bool:
+        return _holds(environ, self._settings.admin_token) or _holds(environ, self._settings.decide_token)
+
     def share(self, environ: Environ, reply: Response) -> None:
         """Let a page on an allowed origin read the reply."""
         reply.headers["Vary"] = "Origin"

@@ -16,6 +16,7 @@ from dss.service.replies import Reply, error_reply
 from dss.service.routes import OPERATIONS
 from dss.service.service import Service
 from dss.service.settings import Settings
+from dss.service.workbench import blueprint as workbench
 from dss.text import clean
 
 _STARTED = "dss.started"
@@ -49,6 +50,9 @@ class App(Flask):
         for operation in OPERATIONS:
             rule = operation.path.replace("{", "<").replace("}", ">")
             self.add_url_rule(rule, operation.name, self._view(operation), methods=[operation.method])
+        # The workbench's pages and files hold no data: what they show, they ask the API for.
+        self.register_blueprint(workbench)
+        self._access |= {name: Access.PUBLIC for name in self.view_functions if name.startswith(f"{workbench.name}.")}
         self.before_request(self._admit)
         self.after_request(self._finish)
         self.register_error_handler(Exception, error_reply)

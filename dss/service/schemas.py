@@ -65,6 +65,10 @@ def version_field(text: str) -> fields.String:
     return fields.String(validate=validate.Regexp(r"^[0-9a-f]{1,64}$", error="Not a version."), metadata=about(text))
 
 
+def table_field(**details: Any) -> fields.String:
+    return fields.String(metadata=about("The id of a table in /v1/tables. It needs the admin token."), **details)
+
+
 def _message() -> fields.String:
     checks = [validate.Length(max=MAX_MESSAGE_CHARACTERS), validate.Regexp(r"^[^\x00]*$", error="Must not hold NUL.")]
     return fields.String(validate=checks, metadata=about("Why, for the history."))
@@ -103,6 +107,7 @@ class ScoreQuery(CaseQuery, ReadingQuery):
     class Meta:
         exclude = ("sheet", "format")
 
+    table = table_field()
     probability = fields.String(metadata=about("A class, whose chance each row then gets as `probability`."))
 
 
@@ -281,6 +286,13 @@ class Drift(Schema):
     decisions = fields.Integer(required=True, metadata=about("Valid cases in the log."))
     without_rule = fields.Integer(required=True, metadata=about("Those that no single rule decided."))
     rules = fields.List(fields.Nested(Firing), required=True)
+
+
+class Allowed(Schema):
+    signed_in = fields.Boolean(required=True, metadata=about("Whether the request holds one of the service's tokens."))
+    decide = fields.Boolean(required=True)
+    read = fields.Boolean(required=True)
+    admin = fields.Boolean(required=True)
 
 
 class Health(Schema):

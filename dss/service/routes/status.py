@@ -70,10 +70,12 @@ def docs(call: Call) -> Reply:
     return text_reply(page, "text/html", {"Content-Security-Policy": PAGE_POLICY})
 
 
-@routes.add("GET", "/", Access.PUBLIC, replies={"text/html": None})
-def index(call: Call) -> Reply:
-    """The same page as /docs."""
-    return docs(call)
+@routes.add("GET", "/v1/access", Access.PUBLIC, replies={JSON: schemas.Allowed})
+def access(call: Call) -> Reply:
+    """What this caller may do, with the token that it sent or with none."""
+    environ = call.request.environ
+    levels = {level.name.lower(): call.gate.allows(environ, level) for level in Access if level is not Access.PUBLIC}
+    return json_reply(levels | {"signed_in": call.gate.knows(environ)})
 
 
 def _document(call: Call) -> dict[str, Any]:
