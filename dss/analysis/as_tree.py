@@ -1,17 +1,17 @@
 """Any rule set as an equivalent decision tree."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from dss.analysis.cover import can_occur, defaults_of
 from dss.analysis.regions import Regions
-from dss.drawing.outline import Outline
+from dss.drawing.outline import Outline, outline_nodes
 from dss.engine.engine import Engine
 from dss.engine.splits import Node, find_split
 from dss.engine.wording import value_text
 from dss.errors import Problem, RuleFileError
-from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, union, without
+from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, holds, union, without
 from dss.rules.model import Spread
 from dss.rules.printer import format_condition, format_name
 
@@ -33,12 +33,36 @@ class _Open(NamedTuple):
     boxes: dict[int, Box]
 
 
+class RuleTree(NamedTuple):
+    """`tests` hold the dimension and the extent that lead into each node but the root."""
+
+    engine: Engine
+    root: Outline
+    tests: dict[Outline, tuple[int, Extent]]
+
+    def reached(self, case: Mapping[str, Any]) -> list[int]:
+        """The nodes that a valid case gets to, by their places in `by_level`. An unknown takes every branch."""
+        point, reached = self.engine.locate(case)[0], [self.root]
+        for node in reached:
+            for child in node.children:
+                dimension, extent = self.tests[child]
+                if (place := point[dimension]) is None or holds(extent, place):
+                    reached.append(child)
+        positions = {node: position for position, node in enumerate(self.root.by_level())}
+        return [positions[node] for node in reached]
+
+
 def as_tree(engine: Engine) -> Outline:
+    return rule_tree(engine).root
+
+
+def rule_tree(engine: Engine) -> RuleTree:
     """A leaf is a rule's outcome, or a gap. Raises RuleFileError if the tree would be too large."""
     rules = len(engine.ruleset.rules)
     limit = MAX_NODES + NODES_A_RULE * rules
     try:
-        return _Builder(engine, Budget(limit), Budget(STEPS + STEPS_A_RULE * rules)).build()
+        builder = _Builder(engine, Budget(limit), Budget(STEPS + STEPS_A_RULE * rules))
+        return RuleTree(engine, builder.build(), builder.tests)
     except OutOfSteps:
         message = f"these rules make too large a tree (the limit is {limit:,} nodes, and the work for that many)"
         hint = "A tree repeats later rules under each way to miss an earlier one, so try it on fewer rules."
@@ -46,17 +70,13 @@ def as_tree(engine: Engine) -> Outline:
 
 
 def tree_nodes(root: Outline) -> list[dict[str, Any]]:
-    """For JSON, and flat since a tree may be thousands of levels deep. The root is first; children are positions."""
-    positions = {node: position for position, node in enumerate(root.by_level())}
-    return [
-        {"condition": node.condition, "weights": dict(node.weights)}
-        | (
-            {"input": node.title, "children": [positions[child] for child in node.children]}
-            if node.children
-            else {"outcome": node.title if node.remark else None, "rule": node.remark or None}
-        )
-        for node in positions
-    ]
+    """For JSON. A leaf names its rule; where none holds, it has no outcome either."""
+    nodes = outline_nodes(root)
+    for node in nodes:
+        rule = node.pop("remark") or None
+        if "outcome" in node:
+            node |= {"outcome": rule and node["outcome"], "rule": rule}
+    return nodes
 
 
 class _Builder:
@@ -68,6 +88,7 @@ class _Builder:
         self._inputs = [*self._space.dimensions, *self._space.missing]
         self._nodes, self._steps = nodes, steps
         self._leaves: dict[int, list[Outline]] = {}
+        self.tests: dict[Outline, tuple[int, Extent]] = {}
 
     def build(self) -> Outline:
         root, whole = Outline(NO_RULE), self._space.whole
@@ -100,6 +121,7 @@ class _Builder:
                 self._nodes.spend(1)
                 kept = {i: part for i in members or cutting if (part := _cut(boxes[i], dimension, extent)) is not None}
                 node.children.append(self._branch(dimension, extent, region))
+                self.tests[node.children[-1]] = dimension, extent
                 yield _Open(node.children[-1], below, kept if covering is None else kept | {covering: {}})
 
     def _split(self, region: Box, boxes: dict[int, Box]) -> tuple[int, dict[Extent, list[int] | None]]:

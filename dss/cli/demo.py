@@ -4,7 +4,6 @@ import json
 import shlex
 import socket
 import tempfile
-from importlib import resources
 from pathlib import Path
 
 import click
@@ -13,7 +12,6 @@ from dss.cli.output import json_option, show, show_json
 from dss.cli.serve import serve
 from dss.text import counted
 
-_TABLES = {"play-tennis.txt": None, "choi-tennis.csv": None, "penguins.csv": "species"}
 _CASE = {"Outlook": "Sunny", "Humidity": "Normal"}
 
 
@@ -30,15 +28,16 @@ def demo(ctx: click.Context, host: str, port: int | None, serving: bool, as_json
     """
     from dss.api import load
     from dss.data.options import ReadOptions
+    from dss.examples import TABLES, example_file
     from dss.learner import Learner
     from dss.learning import learn_from
 
     folder = Path(tempfile.mkdtemp(prefix="dss-demo-"))
-    for name in (*_TABLES, "loans.rules", "README.md"):
-        (folder / name).write_bytes((resources.files("dss_examples") / name).read_bytes())
+    for name in (*TABLES, "loans.rules", "README.md"):
+        (folder / name).write_bytes(example_file(name).read_bytes())
     sizes = {}
-    for table, target in _TABLES.items():
-        rules = learn_from(folder / table, ReadOptions(target=target), Learner.named("c45", {})).rules
+    for table, example in TABLES.items():
+        rules = learn_from(folder / table, ReadOptions(target=example.target), Learner.named("c45", {})).rules
         rules.save(folder / f"{rules.name}.rules")
         sizes[rules.name] = len(rules.ruleset.rules)
     tennis = folder / "play-tennis.rules"
@@ -48,7 +47,7 @@ def demo(ctx: click.Context, host: str, port: int | None, serving: bool, as_json
         show_json({"folder": str(folder), "rules": sizes, "input": _CASE, "decision": decision.to_dict()})
     else:
         show(f"In {folder}:")
-        for table, (name, size) in zip(_TABLES, sizes.items(), strict=True):
+        for table, (name, size) in zip(TABLES, sizes.items(), strict=True):
             show(f"  {name + '.rules':<18} {counted(size, 'rule')}, learned from {table}")
         show(f"  {'loans.rules':<18} written by hand\n\n{tennis.read_text(encoding='utf-8')}")
         show(f"$ dss decide {shlex.join([str(tennis), *(f'{name}={value}' for name, value in _CASE.items())])}")

@@ -1,8 +1,10 @@
 """How a table was read, as plain data."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dss.data.dataset import Column
 from dss.data.reading import Reading
@@ -41,3 +43,20 @@ def _describe_column(column: Column, reason: str | None) -> dict[str, Any]:
 
 def _counts(column: Column) -> list[int]:
     return [int(count) for count in np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:]]
+
+
+def shown_value(column: Column, value: float) -> str:
+    """One of the column's `values`, which must be no gap."""
+    return format_ordered(from_number(column.kind, value)) if column.kind.ordered else column.labels[int(value)]
+
+
+def shown_rows(columns: Sequence[Column], rows: NDArray[Any]) -> dict[str, Any]:
+    """The columns' names, and those rows' cells as they were read, with None for a gap."""
+    cells = [
+        [
+            None if gap else shown_value(part, value)
+            for value, gap in zip(part.values.tolist(), part.missing(), strict=True)
+        ]
+        for part in (column.take(rows) for column in columns)
+    ]
+    return {"columns": [column.name for column in columns], "rows": list(zip(*cells, strict=True))}

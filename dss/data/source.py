@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -31,10 +31,14 @@ Parsed = TypeVar("Parsed")
 
 @dataclass(frozen=True)
 class Upload:
-    """A file's bytes with its name, which picks the loader and is never used as a path."""
+    """A file's bytes with its name, which picks the loader and is never used as a path.
+
+    `companions` are the files that came with it, by extension, such as C4.5's `.names`.
+    """
 
     name: str
     content: bytes
+    companions: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class Source:
     encoding: str | None = None
     start: int = 0
     uploaded: bool = False
+    companions: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
     def suffix(self) -> str:
@@ -80,6 +85,8 @@ class Source:
 
     def beside(self, suffix: str) -> "Source | None":
         """The file with the same stem and this extension, if there is one."""
+        if suffix in self.companions:
+            return open_source(Upload(self.stem + suffix, self.companions[suffix]), self.cleanup)
         if self.path is None or not (path := self.path.with_name(self.stem + suffix)).is_file():
             return None
         return open_source(path, self.cleanup)
@@ -189,7 +196,7 @@ def open_source(given: StrPath | bytes | Upload, cleanup: ExitStack) -> Source:
     if isinstance(given, bytes):
         given = Upload("data", given)
     if isinstance(given, Upload):
-        return _unzipped(Source(given.name, given.content, cleanup, uploaded=True))
+        return _unzipped(Source(given.name, given.content, cleanup, uploaded=True, companions=given.companions))
     if given == "-":
         return _unzipped(Source("stdin", _keep(_pieces(sys.stdin.buffer), cleanup), cleanup))
     path = Path(given)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(eq=False, slots=True)
@@ -30,6 +31,21 @@ class Outline:
         from dss.drawing.svg import outline_svg
 
         return outline_svg(self)
+
+
+def outline_nodes(root: Outline) -> list[dict[str, Any]]:
+    """For JSON, and flat since a tree may be thousands of levels deep. The root is first; children are positions."""
+    positions = {node: position for position, node in enumerate(root.by_level())}
+    return [
+        {"condition": node.condition, "branch": node.branch, "remark": node.remark}
+        | {"weights": {label: weight for label, weight in node.weights.items() if weight}}
+        | (
+            {"input": node.title, "children": [positions[child] for child in node.children]}
+            if node.children
+            else {"outcome": node.title}
+        )
+        for node in positions
+    ]
 
 
 def outline_text(root: Outline) -> str:

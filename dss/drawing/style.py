@@ -2,6 +2,7 @@
 
 import colorsys
 import unicodedata
+from collections.abc import Mapping
 
 from dss.drawing.outline import Outline
 from dss.text import printable
@@ -13,6 +14,14 @@ _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#
 def class_colours(root: Outline) -> dict[str, str]:
     labels = dict.fromkeys(label for node in root.by_level() for label, weight in node.weights.items() if weight)
     return {label: _colour(index) for index, label in enumerate(labels)}
+
+
+def main_classes(weights: Mapping[str, float]) -> list[str]:
+    """Those that occur, in their order. Of too many for the palette, the commonest: its grey is for the others."""
+    labels = [label for label, weight in weights.items() if weight]
+    if len(labels) <= len(_PALETTE):
+        return labels
+    return sorted(labels, key=lambda label: -weights[label])[: len(_PALETTE) - 1]
 
 
 def _colour(index: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dss.data.dataset import Dataset
-from dss.data.reading import ReadOptions, read_dataset
+from dss.data.reading import Reading, ReadOptions, read_dataset
 from dss.engine.wording import listed
 from dss.evaluation.measures import count, count_statuses, measure, score_rules
 from dss.evaluation.plans import Method, Plan
@@ -14,6 +14,7 @@ from dss.evaluation.trials import Trial, quiet_folds, run_trials
 from dss.learner import Learner, class_costs
 from dss.plugin.options import shared_options
 from dss.plugin.registry import installed
+from dss.rules.model import RuleSet
 
 log = logging.getLogger("dss")
 
@@ -25,10 +26,21 @@ def evaluate_algorithms(
     table = read_dataset(source, reading)
     for notice in table.notices:
         log.warning("%s", notice)
+    return _evaluation(table, learners, method, threads)
+
+
+def evaluate_learned(table: Reading, learner: Learner, ruleset: RuleSet, method: Method) -> Evaluation:
+    """For a caller who has already read the table, and learned `ruleset` from all of it."""
+    return _evaluation(table, [learner], method, None, ruleset)
+
+
+def _evaluation(
+    table: Reading, learners: Sequence[Learner], method: Method, threads: int | None, learned: RuleSet | None = None
+) -> Evaluation:
     data, plan = table.dataset, method.plan(table)
     costs = class_costs(learners[0].costs, data.target)
     with quiet_folds():
-        models = tuple(_model(learner, data, plan, costs, method.curve, threads) for learner in learners)
+        models = tuple(_model(learner, data, plan, costs, method.curve, threads, learned) for learner in learners)
     rows = len(models[0].decisions.weights) // plan.repeats
     return Evaluation(data.name, data.target.name, plan.description, rows, costs, models)
 
@@ -46,7 +58,13 @@ def learners_for(names: Sequence[str], options: Mapping[str, Any]) -> list[Learn
 
 
 def _model(
-    learner: Learner, data: Dataset, plan: Plan, costs: Mapping[str, float], curve: bool, threads: int | None
+    learner: Learner,
+    data: Dataset,
+    plan: Plan,
+    costs: Mapping[str, float],
+    curve: bool,
+    threads: int | None,
+    learned: RuleSet | None,
 ) -> Model:
     name, single = learner.algorithm.name, len(plan.splits) == 1
 
@@ -59,7 +77,7 @@ def _model(
 
     # The rules to show come first, so that a refusal is about them and not about some fold.
     training, test = (plan.splits[0].training(data), plan.splits[0].test(data)) if single else (data, data)
-    ruleset = learner.fit(training)[0]
+    ruleset = learned if learned and not single else learner.fit(training)[0]
     shown = Trial.of(ruleset, training, test)
     trial = shown if single else run(plan, name)
     whole = point(trial)

@@ -1,7 +1,7 @@
 """An evaluation as sentences and tables of text, which the terminal and the page both show."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dss.engine.wording import listed, rounded, value_text
 from dss.evaluation.measures import ClassScores, NumberScores, RuleScore, Scores
@@ -148,6 +148,23 @@ def by_rule(model: Model, most: int) -> Table:
         for rule in busiest(model, most)
     ]
     return Table(rules_title(model, most), header, rows, (0, 1, 5))
+
+
+def in_words(evaluation: Evaluation, most_rules: int) -> dict[str, Any]:
+    """The first model's report as plain data, for a page that lays it out itself."""
+    model = evaluation.models[0]
+    classes = model.scores if isinstance(model.scores, ClassScores) else None
+    return {
+        "introduction": introduction(evaluation),
+        "headlines": [
+            {"name": name, "value": value, "remark": remark} for name, value, remark in headlines(evaluation)
+        ],
+        "baselines": baselines(model.scores),
+        "statuses": statuses(model),
+        "confusion": classes and confusion(classes)._asdict(),
+        "by_class": classes and by_class(classes)._asdict(),
+        "by_rule": by_rule(model, most_rules)._asdict(),
+    }
 
 
 def _sizes(rules: float, conditions: float) -> dict[str, str]:

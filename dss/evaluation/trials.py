@@ -55,7 +55,8 @@ def run_trials(fit: Fit, data: Dataset, splits: Sequence[Split], threads: int | 
         log.info("%s: fold 1 of %d", title, len(splits))
         for trial in pool.map(run, splits):
             trials.append(trial)
-            log.info("%s: fold %d of %d", title, min(len(trials) + 1, len(splits)), len(splits))
+            fold, tested = min(len(trials) + 1, len(splits)), len(trials) / len(splits)
+            log.info("%s: fold %d of %d", title, fold, len(splits), extra={"tested": tested})
     except DssError as error:
         place = Problem("in-a-fold", f"this came from the training rows of fold {len(trials) + 1} of {len(splits)}")
         raise type(error)(*error.problems, place) from None

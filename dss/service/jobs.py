@@ -19,14 +19,17 @@ from dss.rules.source import decode_source
 from dss.service.folder import SUFFIX
 from dss.service.replies import PAGE_POLICY, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
 from dss.service.schemas import pairs, read_options
+from dss.service.scratch import StoredTable
 from dss.service.uploads import Part, form_parts
 from dss.service.vetting import prepare
 from dss.store.database import Database
 from dss.store.decisions import DecisionLog
 
 if TYPE_CHECKING:
+    from dss.analysis.as_tree import RuleTree
     from dss.analysis.diff import Logged
     from dss.data.source import Upload
+    from dss.learner import Learner
 
 DRAWING_TYPES = {"txt": "text/plain", "svg": "image/svg+xml", "dot": "text/vnd.graphviz"}
 
@@ -41,6 +44,7 @@ class Task:
     body: bytes = field(repr=False)
     boundary: str | None
     hint: str
+    table: StoredTable | None = None
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -60,12 +64,18 @@ class Task:
         return _parsed(self.name, text)
 
     def data(self, needed: bool = False) -> "Upload | None":
+        if self.table and "data" in self.parts:
+            raise Refusal(422, "bad-body", "both a table and `table` are given", "Send only one of them.")
+        if self.table:
+            return self.table.upload()
         if "data" in self.parts:
             from dss.data.source import Upload
 
             return Upload(self.parts["data"].filename, self.parts["data"].content)
         if needed:
-            raise Refusal(422, "bad-body", "there is no table", "Send it as the body, or as the part `data`.")
+            raise Refusal(
+                422, "bad-body", "there is no table", "Send it as the body or the part `data`, or name a `table`."
+            )
         return None
 
 
@@ -105,12 +115,25 @@ def diff(task: Task, old_text: str, new_text: str | None, log: sa.URL | None) ->
 def tree(task: Task, stored: str | None) -> Reply:
     from dss.analysis.as_tree import tree_nodes
     from dss.drawing.formats import DRAWINGS
+    from dss.drawing.style import main_classes
 
     rules, form = task.rules(task.text(stored)), task.query["format"]
-    if form == "json":
-        return json_reply({"ruleset": task.name, "version": rules.version, "nodes": tree_nodes(rules.tree())})
-    headers = {VERSION_HEADER: rules.version, "Content-Security-Policy": PAGE_POLICY}
-    return text_reply(DRAWINGS[f".{form}"](rules.tree()), DRAWING_TYPES[form], headers)
+    root = _tree_of(rules).root
+    if form != "json":
+        return drawing_reply(DRAWINGS[f".{form}"](root), form, {VERSION_HEADER: rules.version})
+    classes = main_classes({label: root.weights.get(label, 0) for label in rules.ruleset.target.labels})
+    return json_reply({"ruleset": task.name, "version": rules.version, "classes": classes, "nodes": tree_nodes(root)})
+
+
+def path(task: Task, stored: str, case: Mapping[str, Any]) -> Reply:
+    rules = task.rules(stored)
+    if errors := rules.decide(case, ignore_extra="extra" in task.query).errors:
+        raise Refusal(422, "invalid", errors[0]["message"], errors=errors)
+    return json_reply({"ruleset": task.name, "version": rules.version, "nodes": _tree_of(rules).reached(case)})
+
+
+def drawing_reply(drawing: str | bytes, form: str, headers: Mapping[str, str] | None = None) -> Reply:
+    return text_reply(drawing, DRAWING_TYPES[form], {"Content-Security-Policy": PAGE_POLICY, **(headers or {})})
 
 
 def recount(task: Task, stored: str) -> Reply:
@@ -121,17 +144,12 @@ def recount(task: Task, stored: str) -> Reply:
 
 def learn(task: Task, stored: str | None) -> Reply:
     from dss.data.options import ReadOptions
-    from dss.learning import learn_from, learner_for
+    from dss.learning import learn_from
 
     query, data = task.query, task.data(needed=True)
-    options: dict[str, Any] = pairs(query.get("set", ()))
-    options |= {key: query[key] for key in ("prune", "max_rules") if key in query}
     old = None if stored is None else task.rules(stored)
-    recorded = learned_by(old.ruleset.comments) if old and "algorithm" not in query else None
-    # The options in a stored header came over HTTP too.
-    _refuse_free_text(*((recorded[0], recorded[1] | options) if recorded else (query.get("algorithm", ""), options)))
-    learner = learner_for(query.get("algorithm"), options | {"cost": pairs(query.get("cost", ()), last=True)}, old)
-    with _notices() as notices:
+    learner = learner_asked(query, old)
+    with caught_notices() as notices:
         learned = learn_from(data, ReadOptions(**read_options(query)), learner, old)
     new = learned.rules
     report = {
@@ -146,17 +164,28 @@ def learn(task: Task, stored: str | None) -> Reply:
     return _proposal(task, old, new, report)
 
 
+def learner_asked(query: Mapping[str, Any], old: Rules | None) -> "Learner":
+    from dss.learning import learner_for
+
+    options: dict[str, Any] = pairs(query.get("set", ()))
+    options |= {key: query[key] for key in ("prune", "max_rules") if key in query}
+    recorded = learned_by(old.ruleset.comments) if old and "algorithm" not in query else None
+    # The options in a stored header came over HTTP too.
+    _refuse_free_text(*((recorded[0], recorded[1] | options) if recorded else (query.get("algorithm", ""), options)))
+    return learner_for(query.get("algorithm"), options | {"cost": pairs(query.get("cost", ()), last=True)}, old)
+
+
 def algorithms() -> Reply:
     from dss.plugin.catalog import described
     from dss.plugin.registry import installed
 
     listed = [described(offer) for offer in installed().algorithms.values()]
     for each in listed:
-        each["options"] = [option for option in each["options"] if _is_settable(option, each["package"])]
+        each["options"] = [option for option in each["options"] if is_settable(option, each["package"])]
     return json_reply({"algorithms": listed})
 
 
-def _is_settable(option: Mapping[str, Any], package: str) -> bool:
+def is_settable(option: Mapping[str, Any], package: str) -> bool:
     """Free text for another package's option, and its default, might name a file on the server."""
     from dss.plugin.registry import OWN_PACKAGE
 
@@ -169,7 +198,7 @@ def _refuse_free_text(algorithm: str, given: Mapping[str, Any]) -> None:
 
     if offer := installed().algorithms.get(algorithm):
         for option in options_of(offer.item):
-            if option["name"] in given and not _is_settable(option, offer.package):
+            if option["name"] in given and not is_settable(option, offer.package):
                 detail = f"{option['name']} cannot be set over HTTP, since free text might name a file on the server"
                 raise Refusal(422, "bad-option", detail, "Leave it out, or use `dss learn`.")
 
@@ -186,6 +215,14 @@ def _parsed(name: str, text: str) -> Rules:
     return parse(text, name=name, source=f"{name}{SUFFIX}")
 
 
+@lru_cache(1)
+def _tree_of(rules: Rules) -> "RuleTree":
+    """Each case that is asked about has its path found in the same tree."""
+    from dss.analysis.as_tree import rule_tree
+
+    return rule_tree(rules.engine)
+
+
 def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> "Iterator[Logged]":
     from dss.analysis.past import past_decisions
 
@@ -194,10 +231,11 @@ def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> "Iterator[Logged
 
 
 @contextmanager
-def _notices() -> Iterator[list[str]]:
+def caught_notices() -> Iterator[list[str]]:
     """Once the block ends, the list holds the warnings that it logged."""
     logger, handler = logging.getLogger("dss"), BufferingHandler(sys.maxsize)
     notices: list[str] = []
+    handler.setLevel(logging.WARNING)
     logger.addHandler(handler)
     try:
         yield notices

@@ -17,9 +17,14 @@ from dss.service import limits
 from dss.service.replies import Refusal, Reply, error_reply
 
 _IDLE_SECONDS = 60
+_POLL_SECONDS = 0.1
 
 # It is pickled, so it is a module's function, or a `partial` of one.
 Job = Callable[[], Reply]
+
+
+class Abandoned(Exception):
+    """Nobody wants the job's answer any more."""
 
 
 class Offload:
@@ -39,7 +44,7 @@ class Offload:
             if not self._turns.acquire(timeout=limits.MAX_JOB_SECONDS):
                 raise _busy()
             try:
-                return self._run(job)
+                return self.perform(job, limits.MAX_JOB_SECONDS)
             finally:
                 self._turns.release()
         finally:
@@ -52,7 +57,8 @@ class Offload:
                     del self._idle_since[process]
                     process.stop()
 
-    def _run(self, job: Job) -> Reply:
+    def perform(self, job: Job, seconds: float, abandoned: Callable[[], bool] = bool) -> Reply:
+        """At once, for a caller who has waited for a turn. The process is killed as soon as the job is `abandoned`."""
         self.retire()
         with self._lock:
             kept = self._idle_since.popitem()[0] if self._idle_since else None
@@ -62,7 +68,7 @@ class Offload:
             detail = f"no process can be started for this work: {error.strerror}"
             raise Refusal(503, "job-failed", detail, "Check the server's memory and its temporary folder.") from None
         try:
-            reply = process.run(job)
+            reply = process.run(job, seconds, abandoned)
         except BaseException:
             process.stop()
             raise
@@ -96,12 +102,18 @@ class _Process:
     def alive(self) -> bool:
         return self._popen.poll() is None
 
-    def run(self, job: Job) -> Reply:
-        hint = "Send less, or use the command line, which has no such limit."
+    def run(self, job: Job, seconds: float, abandoned: Callable[[], bool]) -> Reply:
+        hint, deadline = "Send less, or use the command line, which has no such limit.", time.monotonic() + seconds
         try:
             self._pipe.send(job)
-            if not self._pipe.poll(limits.MAX_JOB_SECONDS):
-                raise Refusal(422, "too-slow", f"this takes more than {limits.MAX_JOB_SECONDS} seconds", hint)
+            while not self._pipe.poll(_POLL_SECONDS):
+                if abandoned():
+                    raise Abandoned
+                if time.monotonic() > deadline:
+                    raise Refusal(422, "too-slow", f"this takes more than {seconds} seconds", hint)
+                if self._memory_share() > limits.MAX_JOB_MEMORY_SHARE:
+                    detail = f"this needs more than {limits.MAX_JOB_MEMORY_SHARE:.0%} of the machine's memory"
+                    raise Refusal(422, "too-heavy", detail, hint)
             return Reply(*self._pipe.recv())
         except (EOFError, OSError):
             raise Refusal(503, "job-failed", "the work was ended, perhaps for lack of memory", hint) from None
@@ -109,6 +121,12 @@ class _Process:
     def stop(self) -> None:
         with self._scratch, self._popen, self._pipe:
             self._popen.kill()
+
+    def _memory_share(self) -> float:
+        """Only Linux tells. A cap on address space would count what libraries reserve and never use."""
+        with suppress(OSError):
+            return int(Path(f"/proc/{self._popen.pid}/statm").read_text().split()[1]) / os.sysconf("SC_PHYS_PAGES")
+        return 0
 
 
 def work(descriptor: int) -> None:

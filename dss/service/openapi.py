@@ -15,7 +15,7 @@ from apispec.ext.marshmallow.common import resolve_schema_cls
 from marshmallow import Schema
 
 from dss.api import Rules
-from dss.service import review_schemas, schemas
+from dss.service import learning_schemas, review_schemas, schemas
 from dss.service.access import Access
 from dss.service.generated import schemas_for
 from dss.service.operation import Content, Operation
@@ -64,7 +64,11 @@ def _component_name(schema: Any) -> str:
     """A generated schema has none, and is spelt out where it is used."""
     kind = resolve_schema_cls(schema)
     assert isinstance(kind, type)
-    return kind.__name__ if any(vars(each).get(kind.__name__) is kind for each in (schemas, review_schemas)) else ""
+    return (
+        kind.__name__
+        if any(vars(each).get(kind.__name__) is kind for each in (schemas, review_schemas, learning_schemas))
+        else ""
+    )
 
 
 def _typed(decide: Operation, score: Operation, rules: Rules) -> list[Operation]:
@@ -110,7 +114,7 @@ def _errors(operation: Operation) -> set[int]:
     errors = {400, 403, 503, *operation.errors}
     if operation.access is not Access.PUBLIC:
         errors |= {401, 422}
-    if operation.path.startswith("/v1/rulesets/"):
+    if operation.path.startswith(("/v1/rulesets/", "/v1/tables/", "/v1/runs")):
         errors.add(404)
     if operation.body:
         errors |= {413, 415}

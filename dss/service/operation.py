@@ -12,6 +12,7 @@ from dss.service import schemas
 from dss.service.access import Access, Gate
 from dss.service.folder import NAME_HINT, is_name
 from dss.service.replies import Refusal, Reply
+from dss.service.scratch import StoredTable
 from dss.service.service import Service
 from dss.text import nearest
 
@@ -49,6 +50,13 @@ class Call:
             self.missing(name)
         self.check_name(name)
         return self.service.catalog.history.text(name, version) or _no_version(name, version)
+
+    def table(self) -> StoredTable | None:
+        """The stored table that the query names."""
+        if "table" not in self.query:
+            return None
+        self.gate.admit(self.request.environ, Access.ADMIN)
+        return self.service.tables.find(self.query["table"])
 
     def check_name(self, name: str) -> None:
         if not self.service.catalog.folder.covers(name):

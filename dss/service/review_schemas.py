@@ -5,14 +5,14 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from dss.service.limits import MAX_REPLAYED_DECISIONS, REPLAYED_DECISIONS
-from dss.service.schemas import Error, ReadingQuery, VersionQuery, about, outcome, repeated, version_field
+from dss.service.schemas import Error, ReadingQuery, VersionQuery, about, outcome, repeated, table_field, version_field
 
 
 def _pairs(text: str) -> fields.List[str]:
     return repeated(text, validate=validate.Regexp(r"^[^=]*=", error="Needs an = and a value."))
 
 
-def _file(text: str, **details: Any) -> fields.String:
+def file_part(text: str, **details: Any) -> fields.String:
     return fields.String(metadata={"format": "binary", **about(text)}, **details)
 
 
@@ -20,11 +20,15 @@ def _texts() -> fields.List[str]:
     return fields.List(fields.String(), required=True)
 
 
-class CheckQuery(VersionQuery, ReadingQuery):
+class TableQuery(ReadingQuery):
+    table = table_field()
+
+
+class CheckQuery(VersionQuery, TableQuery):
     pass
 
 
-class DiffQuery(ReadingQuery):
+class DiffQuery(TableQuery):
     old = version_field("By default, the live version.")
     new = version_field("In place of an unsaved text. Given only `old`, the live version.")
     logged = fields.Integer(
@@ -33,35 +37,46 @@ class DiffQuery(ReadingQuery):
     )
 
 
-class TreeQuery(VersionQuery):
+class DrawingQuery(Schema):
     format = fields.String(load_default="json", validate=validate.OneOf(["json", "txt", "svg", "dot"]))
 
 
-class RecountQuery(VersionQuery, ReadingQuery):
+class TreeQuery(VersionQuery, DrawingQuery):
+    pass
+
+
+class RecountQuery(VersionQuery, TableQuery):
     adopt = repeated("A policy that is to get evidence, and so become a learned rule.")
 
 
-class LearnQuery(VersionQuery, ReadingQuery):
-    keep = fields.Boolean(load_default=True, metadata=about("False learns afresh, as for a new rule set."))
-    algorithm = fields.String(metadata=about("By default the kept version's, with its options, or else c45."))
-    target = fields.String(metadata=about("By default the kept version's, or else the last column."))
+class ColumnsQuery(ReadingQuery):
+    target = fields.String(metadata=about("By default the last column or, where a version is kept, its target."))
     ignore = repeated("A column to leave out.")
     use = repeated("A column to keep, although it looks like an ID.")
     type = _pairs("COLUMN=TYPE, where TYPE is number, label, date, datetime or text.")
     drop_duplicates = fields.Boolean()
+
+
+class LearnerQuery(Schema):
+    algorithm = fields.String(metadata=about("By default c45 or, where a version is kept, its own with its options."))
     prune = fields.String()
     max_rules = fields.Integer()
     cost = _pairs("CLASS=N: missing this class costs N errors.")
     set = _pairs("KEY=VALUE: an option that /v1/algorithms lists for the algorithm.")
 
 
+class LearnQuery(VersionQuery, ColumnsQuery, LearnerQuery):
+    table = table_field()
+    keep = fields.Boolean(load_default=True, metadata=about("False learns afresh, as for a new rule set."))
+
+
 class TextAndTableRequest(Schema):
-    text = _file("An unsaved rule file.")
-    data = _file("A table of cases.")
+    text = file_part("An unsaved rule file.")
+    data = file_part("A table of cases.")
 
 
 class TableRequest(Schema):
-    data = _file("A table of cases, with their true outcomes.", required=True)
+    data = file_part("A table of cases, with their true outcomes.", required=True)
 
 
 class Finding(Schema):
@@ -157,6 +172,7 @@ class Comparison(Difference):
 
 class Node(Schema):
     condition = fields.String(required=True, metadata=about("What leads to it from its parent."))
+    branch = fields.String(required=True, metadata=about("The same, without the input's name."))
     weights = fields.Dict(values=fields.Float(), required=True)
     input = fields.String(metadata=about("What it tests, unless it is a leaf."))
     children = fields.List(fields.Integer(), metadata=about("Places in `nodes`."))
@@ -167,7 +183,14 @@ class Node(Schema):
 class Tree(Schema):
     ruleset = fields.String(required=True)
     version = fields.String(required=True)
+    classes = fields.List(fields.String(), required=True, metadata=about("Those to tell apart in a drawing."))
     nodes = fields.List(fields.Nested(Node), required=True, metadata=about("The root is the first."))
+
+
+class TreePath(Schema):
+    ruleset = fields.String(required=True)
+    version = fields.String(required=True)
+    nodes = fields.List(fields.Integer(), required=True, metadata=about("Places in that version's tree."))
 
 
 class Proposal(Schema):

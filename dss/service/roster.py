@@ -47,6 +47,9 @@ class Roster:
             os.close(self._descriptor)
             self._descriptor = None
 
+    def deserted(self) -> bool:
+        return not _present(self.path)
+
     def speaks(self) -> bool:
         """Whether this is the one worker that says what all of them see."""
         return min(_present(self.path), default=self.me) == self.me

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +17,8 @@ from dss.service.metrics import Metrics
 from dss.service.offload import Offload
 from dss.service.recorder import Recorder
 from dss.service.roster import Roster
+from dss.service.runs import Runs
+from dss.service.scratch import Tables
 from dss.service.settings import Settings
 from dss.store.decisions import DecisionLog
 from dss.text import fold, nearest, printable
@@ -38,6 +41,10 @@ class Service:
         self.editor = Editor(self.catalog, self.home, self.roster)
         self.metrics = Metrics(self.roster)
         self.offload = Offload()
+        # After a kill, the next service to start clears this away with the rest of the roster.
+        self._scratch = self.roster.path / "scratch"
+        self.tables = Tables(self._scratch)
+        self.runs = Runs(self._scratch, self.offload)
         self.log = DecisionLog(self.home.database)
         self.recorder = Recorder(self.log, settings.mask) if settings.log else None
         self._stop = threading.Event()
@@ -89,8 +96,11 @@ class Service:
             self.recorder.stop()
         for thread in self._threads:
             thread.join(10)
+        self.runs.close()
         self.offload.retire(0)
         self.roster.leave()
+        if self.roster.deserted():
+            shutil.rmtree(self._scratch, ignore_errors=True)
         self.home.database.close()
 
     def trouble(self) -> Problem | None:

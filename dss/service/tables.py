@@ -11,6 +11,7 @@ from dss.api import Rules
 from dss.data.arrays import strings
 from dss.data.dataset import Column
 from dss.data.options import ReadOptions
+from dss.data.source import Upload
 from dss.data.writing import write_header, write_rows
 from dss.rules.values import Kind, format_ordered, from_number
 from dss.scoring import Scorer, Summary, score_csv, scoring
@@ -21,7 +22,9 @@ from dss.service.schemas import read_options
 Record = Callable[[Sequence[Mapping[str, Any]], Sequence[dict[str, Any]]], None]
 
 
-def score_body(rules: Rules, body: bytes, query: Mapping[str, Any], record: Record | None) -> tuple[bytes, Summary]:
+def score_body(
+    rules: Rules, body: bytes | Upload, query: Mapping[str, Any], record: Record | None
+) -> tuple[bytes, Summary]:
     """With `record`, a last column holds each decision's id."""
     out, reading = io.BytesIO(), ReadOptions(**read_options(query))
     options: dict[str, Any] = {"max_rows": MAX_CSV_ROWS, "probability": query.get("probability")}

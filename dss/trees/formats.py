@@ -55,7 +55,7 @@ def tree_json(tree: Tree) -> str:
             cuts = [cut if kind is Kind.NUMBER else format_ordered(from_number(kind, cut)) for cut in node.cuts]
             fields |= {"threshold": cuts[0]} if len(cuts) == 1 else {"thresholds": cuts}
         else:
-            labels, children = _label_branches(node)
+            labels, children = named_branches(node)
             fields["values"] = labels
         pieces.append(json.dumps(fields, ensure_ascii=False)[:-1] + ', "children": [')
         pending.append("]}")
@@ -70,7 +70,7 @@ def _drawn(draw: Callable[[Outline], str]) -> Callable[[Tree], str]:
 FORMATS = {suffix: _drawn(draw) for suffix, draw in DRAWINGS.items()} | {".json": tree_json}
 
 
-def _label_branches(node: Node) -> tuple[list[list[str]], list[Node]]:
+def named_branches(node: Node) -> tuple[list[list[str]], list[Node]]:
     """The labels of each branch and its node. Each label that no case had gets an empty leaf of its own."""
     assert node.input is not None
     branches = dict(node.label_branches())
@@ -86,7 +86,7 @@ def branch_tests(node: Node) -> Iterator[tuple[str, str, Node]]:
     assert node.input is not None
     name = format_name(node.input.name)
     if not node.input.kind.ordered:
-        for labels, child in zip(*_label_branches(node), strict=True):
+        for labels, child in zip(*named_branches(node), strict=True):
             listed = ", ".join(map(format_value, labels))
             yield f"{name} = {listed}" if len(labels) == 1 else f"{name} IN ({listed})", ", ".join(labels), child
         return

@@ -1,6 +1,8 @@
 """The grower's working at a node, as data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 Threshold = float | str
 
@@ -51,6 +53,17 @@ class Step:
     reasons: tuple[str, ...]
     branches: tuple[Part, ...] = ()
     pruning: list[Comparison] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, written: Mapping[str, Any]) -> "Step":
+        """From its own JSON."""
+        parts = {
+            "candidates": tuple(Candidate(**each) for each in written["candidates"]),
+            "branches": tuple(Part(**each) for each in written["branches"]),
+            "pruning": [Comparison(**each) for each in written["pruning"]],
+        }
+        members: dict[str, Any] = {**written, **parts}
+        return cls(**members)
 
 
 def figure(value: float) -> str:

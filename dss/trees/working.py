@@ -1,9 +1,11 @@
 """Writes the steps for a terminal, as Markdown or as JSON."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from dss.rules.evidence import readable
 from dss.rules.values import format_ordered
@@ -18,16 +20,27 @@ def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
     for step in steps:
         title, facts = f"Step {step.number}: {' AND '.join(step.path) or 'all cases'}", list(_facts(step))
         table = [_HEADINGS, *map(_row, step.candidates)] if step.candidates else []
+        conclusions = [*_cuts(step), *_conclusions(step)]
         if markdown:
             rows = [f"| {' | '.join(map(_escaped, row))} |" for row in table]
             rows = [rows[0], "| --- " * len(_HEADINGS) + "|", *rows[1:], ""] if rows else []
             lines += [f"## {_escaped(title)}", "", *(f"- {_escaped(fact)}" for fact in facts), "", *rows]
-            lines += [*(re.sub("^ *", r"\g<0>- ", _escaped(line)) for line in _conclusions(step)), ""]
+            lines += [*(re.sub("^ *", r"\g<0>- ", _escaped(line)) for line in conclusions), ""]
         else:
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
             rows = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-            lines += [title, *(f"  {line}" for line in (*facts, *rows, *_conclusions(step))), ""]
+            lines += [title, *(f"  {line}" for line in (*facts, *rows, *conclusions)), ""]
     return "\n".join(lines)
+
+
+def step_in_words(step: Step, cases: float) -> dict[str, Any]:
+    """The same in parts, for a page, with the best inputs first. `cases` are those at the node in the finished tree."""
+    facts = list(_facts(step))
+    if not math.isclose(cases, step.cases, rel_tol=1e-3):
+        facts.append("These are the cases that the grower weighed here, which costs or pruning have since changed.")
+    ranked = sorted(step.candidates, key=lambda each: (each.input != step.winner, -(each.gain or 0)))
+    table = {"header": _HEADINGS, "rows": list(map(_row, ranked)), "winner": step.winner}
+    return {"facts": facts, **table, "conclusions": list(_conclusions(step)), "cuts": list(_cuts(step))}
 
 
 STEP_FORMATS: dict[str, Callable[[Sequence[Step]], str]] = {
@@ -66,7 +79,7 @@ def _row(candidate: Candidate) -> tuple[str, ...]:
     return candidate.input, *figures, _number(candidate.threshold), verdict
 
 
-def _conclusions(step: Step) -> Iterator[str]:
+def _cuts(step: Step) -> Iterator[str]:
     for candidate in step.candidates:
         if candidate.tried:
             tried = ", ".join(f"{_number(threshold)} ({figure(gain)})" for threshold, gain in candidate.tried)
@@ -75,6 +88,9 @@ def _conclusions(step: Step) -> Iterator[str]:
             )
             penalty = f"; less a penalty of {figure(candidate.penalty)}" if candidate.penalty else ""
             yield f"cuts of {candidate.input} (gain): {tried}{more}{penalty}"
+
+
+def _conclusions(step: Step) -> Iterator[str]:
     yield f"{f'Test {step.winner}' if step.winner else 'A leaf'}: {'; '.join(step.reasons)}."
     for part in step.branches[:_MOST_BRANCHES]:
         share = f"{_weight(part.cases)}/{_weight(step.cases)}"

@@ -51,6 +51,7 @@ def test_files_and_json(run_dss, examples, tmp_path):
     assert nodes[0]["input"] == "age"
     assert nodes[nodes[0]["children"][0]] == {
         "condition": "age < 18",
+        "branch": "< 18",
         "weights": {},
         "outcome": "decline",
         "rule": "minors",

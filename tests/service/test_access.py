@@ -5,16 +5,28 @@ from dss.service import create_app
 from dss.service.routes import OPERATIONS
 from tests.service.support import ADMIN, DECIDER, InProcess
 
-PUBLIC = {"healthz", "readyz", "docs", "index"}
+PUBLIC = {"healthz", "readyz", "docs", "access"}
 DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi"}
-READING = DECIDING | {"algorithms", "get_source", "list_versions", "get_check", "check", "diff", "get_tree", "tree"}
+READING = DECIDING | {
+    "algorithms",
+    "get_source",
+    "list_versions",
+    "get_check",
+    "check",
+    "diff",
+    "get_tree",
+    "tree",
+    "tree_path",
+}
 
 
 def allowed(service, headers=None):
     return {
         operation.name
         for operation in OPERATIONS
-        if service.request(operation.method, operation.path.format(name="none", id="0"), None, headers).status
+        if service.request(
+            operation.method, operation.path.format(name="none", id="0", table="0", run="0", node="0"), None, headers
+        ).status
         not in (401, 403)
     }
 

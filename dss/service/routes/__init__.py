@@ -1,5 +1,13 @@
 """The API, in the order in which its documentation lists it."""
 
-from dss.service.routes import deciding, editing, log, reviewing, status
+from dss.service.routes import deciding, editing, exporting, log, reviewing, runs, status, tables
 
-OPERATIONS = [*deciding.routes, *editing.routes, *reviewing.routes, *log.routes, *status.routes]
+OPERATIONS = [
+    *deciding.routes,
+    *editing.routes,
+    *reviewing.routes, *exporting.routes,
+    *tables.routes,
+    *runs.routes,
+    *log.routes,
+    *status.routes,
+]

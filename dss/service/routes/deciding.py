@@ -4,7 +4,7 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dss.api import Rules
 from dss.errors import DataError
@@ -16,6 +16,9 @@ from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_JSON_ROWS, M
 from dss.service.operation import Call, Routes
 from dss.service.replies import JSON, NOTICES_HEADER, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
 from dss.text import NameIndex
+
+if TYPE_CHECKING:
+    from dss.data.source import Upload
 
 routes = Routes()
 
@@ -56,20 +59,35 @@ def decide(call: Call, name: str) -> Reply:
     Access.DECIDE,
     query=schemas.ScoreQuery,
     body={JSON: schemas.ScoreRequest, "text/csv": None},
+    body_optional=True,
     replies={JSON: schemas.Decisions, "text/csv": None},
 )
 def score(call: Call, name: str) -> Reply:
     """Decide many cases with one version. An invalid case marks only its own row. CSV gives CSV."""
     rules, body = call.rules(name), read_body(call.request, MAX_BATCH_BYTES)
-    if body.startswith(_PACKED):
+    stored = _stored_table(call, body)
+    if (stored.content if stored else body).startswith(_PACKED):
         raise Refusal(415, "packed", "this route takes no compressed table", "Send it as CSV, or use `dss score`.")
     media_type, start = call.request.mimetype, body[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
     is_json = media_type.endswith("json") or (media_type != "text/csv" and start in (b"{", b"[", b""))
-    reply, statuses = (_score_json if is_json else _score_csv)(call, rules, body)
+    reply, statuses = (
+        _score_json(call, rules, body) if is_json and not stored else _score_csv(call, rules, body, stored)
+    )
     for status, count in statuses.items():
         call.service.metrics.count_decisions(name, status, count)
     reply.headers[VERSION_HEADER] = rules.version
     return reply
+
+
+def _stored_table(call: Call, body: bytes) -> "Upload | None":
+    if (table := call.table()) is None:
+        return None
+    if body:
+        raise Refusal(422, "bad-body", "both a body and `table` are given", "Send only one of them.")
+    if table.about()["bytes"] > MAX_BATCH_BYTES:
+        detail = f"the table is over this route's limit of {MAX_BATCH_BYTES:,} bytes"
+        raise Refusal(413, "too-large", detail, "Send it in parts, or use `dss score`.")
+    return table.upload()
 
 
 def _score_json(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[str]]:
@@ -98,14 +116,14 @@ def _add_probability(rules: Rules, name: str, answers: list[dict[str, Any]]) -> 
         answer["probability"] = answer["probabilities"].get(label, 0.0) if answer["probabilities"] else None
 
 
-def _score_csv(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[str]]:
+def _score_csv(call: Call, rules: Rules, body: bytes, stored: "Upload | None") -> tuple[Reply, Counter[str]]:
     from dss.service.tables import score_body
 
     def record(cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:
         _record(call, rules, cases, answers)
 
     try:
-        scored, summary = score_body(rules, body, call.query, record if call.service.recorder else None)
+        scored, summary = score_body(rules, stored or body, call.query, record if call.service.recorder else None)
     except DataError as error:
         status = 413 if error.problems[0].code == "too-many-rows" else 422
         raise Refusal.of(status, error, line_break_hint(call.request, body)) from None

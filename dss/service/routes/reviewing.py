@@ -8,12 +8,12 @@ from typing import Any
 from dss.service import jobs
 from dss.service import review_schemas as schemas
 from dss.service.access import Access
-from dss.service.bodies import line_break_hint, read_body
+from dss.service.bodies import line_break_hint, parse_json, read_body
 from dss.service.folder import NAME_HINT, is_name
-from dss.service.limits import MAX_UPLOAD_BYTES, REPLAYED_DECISIONS
+from dss.service.limits import MAX_CASE_BYTES, MAX_UPLOAD_BYTES, REPLAYED_DECISIONS
 from dss.service.operation import Call, Routes
 from dss.service.replies import JSON, Refusal, Reply
-from dss.service.schemas import VersionQuery
+from dss.service.schemas import CaseQuery, DecideRequest, VersionQuery, load
 from dss.service.uploads import FORM
 
 routes = Routes()
@@ -28,7 +28,7 @@ _DRAWING = {JSON: schemas.Tree, **dict.fromkeys(jobs.DRAWING_TYPES.values())}
 @routes.add("GET", _CHECK, Access.READ, query=VersionQuery, replies={JSON: schemas.Check})
 def get_check(call: Call, name: str) -> Reply:
     """Run the tests of the live version, and find its faults and gaps."""
-    return _run(call, jobs.check, _task(call, name), call.text(name, call.query.get("version")))
+    return _run(call, jobs.check, task_of(call, name), call.text(name, call.query.get("version")))
 
 
 @routes.add(
@@ -42,7 +42,7 @@ def get_check(call: Call, name: str) -> Reply:
 )
 def check(call: Call, name: str) -> Reply:
     """The same for an unsaved text, or with a table. A form needs the admin token."""
-    task = _task(call, name, "text", "data")
+    task = task_of(call, name, "text", "data")
     return _run(call, jobs.check, task, _fallback(call, task))
 
 
@@ -61,7 +61,7 @@ def diff(call: Call, name: str) -> Reply:
     if query.get("logged"):
         call.gate.admit(environ, Access.ADMIN)
     unasked = REPLAYED_DECISIONS if service.settings.log and call.gate.allows(environ, Access.ADMIN) else 0
-    task = replace(_task(call, name, "text", "data"), query={"logged": unasked, **query})
+    task = replace(task_of(call, name, "text", "data"), query={"logged": unasked, **query})
     old = call.text(name, query.get("old"))
     # With nothing named, a text that was left out by mistake must not pass as equivalent.
     new = call.text(name, query.get("new")) if query.keys() & {"old", "new"} else None
@@ -71,14 +71,24 @@ def diff(call: Call, name: str) -> Reply:
 @routes.add("GET", _TREE, Access.READ, query=schemas.TreeQuery, replies=_DRAWING)
 def get_tree(call: Call, name: str) -> Reply:
     """The live version as an equivalent decision tree."""
-    return _run(call, jobs.tree, _task(call, name), call.text(name, call.query.get("version")))
+    return _run(call, jobs.tree, task_of(call, name), call.text(name, call.query.get("version")))
 
 
 @routes.add("POST", _TREE, Access.READ, query=schemas.TreeQuery, body=_TEXT, body_optional=True, replies=_DRAWING)
 def tree(call: Call, name: str) -> Reply:
     """The same for an unsaved text."""
-    task = _task(call, name, "text")
+    task = task_of(call, name, "text")
     return _run(call, jobs.tree, task, _fallback(call, task))
+
+
+@routes.add(
+    "POST", f"{_TREE}/path", Access.READ, query=CaseQuery, body={JSON: DecideRequest}, replies={JSON: schemas.TreePath}
+)
+def tree_path(call: Call, name: str) -> Reply:
+    """The nodes of that tree which a case reaches. An unknown takes every branch, and nothing is logged."""
+    text, document = call.text(name, call.query.get("version")), parse_json(read_body(call.request, MAX_CASE_BYTES))
+    case = load(DecideRequest(), document, "bad-body", 'Send {"input": {"NAME": VALUE, ...}}.')["input"]
+    return _run(call, jobs.path, task_of(call, name), text, case)
 
 
 @routes.add(
@@ -87,11 +97,12 @@ def tree(call: Call, name: str) -> Reply:
     Access.ADMIN,
     query=schemas.RecountQuery,
     body=_TABLE,
+    body_optional=True,
     replies={JSON: schemas.Recounted},
 )
 def recount(call: Call, name: str) -> Reply:
     """The live text with its evidence counted again on a table. Nothing goes live."""
-    return _run(call, jobs.recount, _task(call, name, "data"), call.text(name, call.query.get("version")))
+    return _run(call, jobs.recount, task_of(call, name, "data"), call.text(name, call.query.get("version")))
 
 
 @routes.add(
@@ -100,11 +111,12 @@ def recount(call: Call, name: str) -> Reply:
     Access.ADMIN,
     query=schemas.LearnQuery,
     body=_TABLE,
+    body_optional=True,
     replies={JSON: schemas.Learned},
 )
 def learn(call: Call, name: str) -> Reply:
     """Rules learned from a table, with the live version's policies and tests kept. Nothing goes live."""
-    task = _task(call, name, "data")
+    task = task_of(call, name, "data")
     return _run(call, jobs.learn, task, call.text(name, call.query.get("version")) if call.query["keep"] else None)
 
 
@@ -115,7 +127,7 @@ def algorithms(call: Call) -> Reply:
     return call.service.offload.run(jobs.algorithms)
 
 
-def _task(call: Call, name: str, *takes: str) -> jobs.Task:
+def task_of(call: Call, name: str, *takes: str) -> jobs.Task:
     request = call.request
     if not is_name(name):
         raise Refusal(422, "name", "a rule set cannot have this name", NAME_HINT)
@@ -127,7 +139,9 @@ def _task(call: Call, name: str, *takes: str) -> jobs.Task:
     if body and request.is_json:
         raise Refusal(415, "json", "this route takes no JSON", f"Send the {takes[0]} itself as the body.")
     boundary = request.mimetype_params.get("boundary", "") if is_form else None
-    return jobs.Task(name, call.query, takes, body, boundary, line_break_hint(request, body) if body else "")
+    return jobs.Task(
+        name, call.query, takes, body, boundary, line_break_hint(request, body) if body else "", call.table()
+    )
 
 
 def _fallback(call: Call, task: jobs.Task) -> str | None:

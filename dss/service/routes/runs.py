@@ -1,0 +1,102 @@
+"""Learning in the background, and what it found."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dss.service import learning_schemas as schemas
+from dss.service.access import Access
+from dss.service.jobs import DRAWING_TYPES, drawing_reply
+from dss.service.operation import Call, Routes
+from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
+
+routes = Routes()
+
+_RUN = {JSON: schemas.Run}
+_DRAWING = {JSON: schemas.GrownTree, **dict.fromkeys(DRAWING_TYPES.values())}
+
+
+@routes.add("POST", "/v1/runs", Access.ADMIN, query=schemas.RunQuery, replies=_RUN, statuses=(202,), errors=(409,))
+def start_run(call: Call) -> Reply:
+    """Start to learn from a stored table, and to cross-validate. Nothing goes live."""
+    table = call.service.tables.find(call.query["table"])
+    return json_reply(call.service.runs.start(table, call.query), 202)
+
+
+@routes.add("GET", "/v1/runs", Access.ADMIN, query=schemas.RunsQuery, replies={JSON: schemas.Runs})
+def list_runs(call: Call) -> Reply:
+    """The runs, or those of one table."""
+    return json_reply({"runs": call.service.runs.listed(call.query.get("table"))})
+
+
+@routes.add("GET", "/v1/runs/{run}", Access.ADMIN, replies=_RUN)
+def get_run(call: Call, run: str) -> Reply:
+    """A run's progress, and then its result or its error."""
+    return json_reply(call.service.runs.status(run))
+
+
+@routes.add("POST", "/v1/runs/{run}/cancel", Access.ADMIN, replies=_RUN)
+def cancel_run(call: Call, run: str) -> Reply:
+    """End a run's process. A run that has ended stays as it is."""
+    return json_reply(call.service.runs.cancel(run))
+
+
+@routes.add("DELETE", "/v1/runs/{run}", Access.ADMIN, replies=_RUN)
+def delete_run(call: Call, run: str) -> Reply:
+    """Cancel a run if need be, and forget it."""
+    return json_reply(call.service.runs.remove(run))
+
+
+@routes.add("GET", "/v1/runs/{run}/source", Access.ADMIN, replies={"text/plain": None}, errors=(409,))
+def get_run_source(call: Call, run: str) -> Reply:
+    """The rules that were learned from all the rows, ready for a PUT."""
+    return text_reply(call.service.runs.read(run, "source"), "text/plain")
+
+
+@routes.add(
+    "GET", "/v1/runs/{run}/evaluation", Access.ADMIN, query=schemas.EvaluationQuery, replies={JSON: None}, errors=(409,)
+)
+def get_run_evaluation(call: Call, run: str) -> Reply:
+    """The cross-validation, as `dss evaluate --json` gives it."""
+    return Reply(call.service.runs.read(run, f"evaluation.{call.query['format']}"), content_type=JSON)
+
+
+@routes.add("GET", "/v1/runs/{run}/tree", Access.ADMIN, query=schemas.RunTreeQuery, replies=_DRAWING, errors=(409,))
+def get_run_tree(call: Call, run: str) -> Reply:
+    """The tree that was grown, pruned or not."""
+    form = call.query["format"]
+    drawing = call.service.runs.read(run, f"{_tree(call, run).name}.{form}")
+    return Reply(drawing, content_type=JSON) if form == "json" else drawing_reply(drawing, form)
+
+
+@routes.add(
+    "GET",
+    "/v1/runs/{run}/nodes/{node}",
+    Access.ADMIN,
+    query=schemas.NodeQuery,
+    replies={JSON: schemas.NodeDetail},
+    errors=(409,),
+)
+def get_run_node(call: Call, run: str, node: str) -> Reply:
+    """The training cases at one node of that tree, and its gain table."""
+    stem, about = _tree(call, run), call.service.runs.status(run)
+    if not (node.isdecimal() and len(node) < 10):
+        raise Refusal(404, "no-node", "a node goes by its number", "Give a place in the tree's `nodes`.")
+    table = call.service.tables.find(about["table"])
+    return call.service.offload.run(partial(_node, stem, table, about["settings"], int(node), call.query))
+
+
+def _tree(call: Call, run: str) -> Path:
+    result = call.service.runs.finished(run)["result"]
+    if result["leaves"] is None:
+        detail = f"{result['algorithm']} makes a list of rules, and no tree"
+        raise Refusal(409, "no-tree", detail, "Save the rules, and see the tree of that rule set.")
+    unpruned = not call.query["pruned"] and result["unpruned_leaves"] is not None
+    return call.service.runs.folder(run) / ("unpruned" if unpruned else "pruned")
+
+
+def _node(*arguments: Any) -> Reply:
+    # Only the other process is to load the learner.
+    from dss.service.run_jobs import node
+
+    return node(*arguments)
