@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from dss.data.arrays import joined, strings
+from dss.data.clock import CLOCK
 from dss.data.columns import ColumnReader
 from dss.data.conventions import Conventions
 from dss.data.dataset import Column
@@ -20,7 +21,7 @@ from dss.data.habits import Habits
 from dss.data.labels import BLANK, Declared
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
-from dss.data.units import unit_clash
+from dss.data.units import unit_clash, unit_notice
 from dss.data.writing import write_header, write_rows
 from dss.engine.engine import Engine
 from dss.engine.table import score_columns
@@ -80,6 +81,9 @@ class Scorer:
             if declared.name in columns
             and ((tested := declared.name in engine.tested) or declared.kind is not Kind.TEXT)
         ]
+        for declared, reader, _ in self._inputs:
+            if learned.units.get(declared.name) == CLOCK:
+                reader.unit = CLOCK
         self.summary = Summary()
         if table.names and (absent := sorted(engine.tested - set(columns))):
             self.summary.notices.append(f"with no column for {', '.join(absent)}, the DEFAULT stands in for every row")
@@ -120,7 +124,7 @@ class Scorer:
                 {n["values"]: n["counts"] for n in results["status"].value_counts().to_pylist()}
             )
             yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
-        units = [f'"{r.name}": read as numbers, without the "{r.unit}"' for _, r, _ in self._inputs if r.unit]
+        units = [unit_notice(r.name, r.unit) for _, r, _ in self._inputs if r.unit]
         self.summary.notices += self._table.notices + units
         if borrowed := self._conventions.borrowed:
             options = " ".join(map(shlex.join, sorted(borrowed)))

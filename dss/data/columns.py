@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dss.data import dates
 from dss.data.arrays import as_text, from_numpy, is_text, per_value, string, strings, to_numpy
 from dss.data.cells import GAPS, Distinct
+from dss.data.clock import CLOCK, hours
 from dss.data.conventions import Conventions, winner
 from dss.data.dataset import Column
 from dss.data.dates import DAY, Dates
@@ -97,6 +98,12 @@ class ColumnReader:
         values = numerals.values(self.decimal or ".", self.unit or "")
         return self._without_markers(self._spread(Kind.NUMBER, numerals.cells, values))
 
+    def times(self, cells: Distinct) -> Column:
+        """As hours, which is what a plain number among them is taken for."""
+        values = np.array([*map(hours, cells.texts.to_pylist())], np.float64)
+        self.unit = CLOCK
+        return self._spread(Kind.NUMBER, cells, np.where(np.isnan(values), Numerals.of(cells).values(".", ""), values))
+
     def quick_instants(self, cells: pa.ChunkedArray) -> Column | None:
         """The column, if its Arrow type is a date or a timestamp."""
         if not (pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type)):
@@ -120,6 +127,8 @@ class ColumnReader:
     def ordered(self, cells: pa.ChunkedArray, kind: Kind) -> Column:
         """The cells as a kind that somebody declared."""
         if kind in (Kind.NUMBER, Kind.INTEGER):
+            if self.unit == CLOCK:
+                return self.times(self.distinct(cells))
             return self.quick_numbers(cells) or self.numbers(Numerals.of(self.distinct(cells)))
         column = self.quick_instants(cells) or self._declared_instants(cells)
         if kind is Kind.DATETIME:

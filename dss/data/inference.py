@@ -10,16 +10,21 @@ from numpy.typing import NDArray
 
 from dss.data import dates
 from dss.data.arrays import contains, from_numpy, matches, to_numpy
+from dss.data.cells import Distinct
+from dss.data.clock import hours
 from dss.data.columns import ColumnReader
 from dss.data.dataset import Column
 from dss.data.dates import DAY, Dates
 from dss.data.labels import may_be_gap
 from dss.data.numbers import CODE, Numerals, may_be_numbers
+from dss.data.units import unit_notice
 from dss.errors import DataError
 from dss.rules.values import Kind, format_ordered
 
 # Up to this many different numbers, as in 2, 3, 4 and "5more", may well be labels.
 _FEW = 10
+# Fewer different times than this, such as the starts of shifts, are labels.
+_MANY_TIMES = 8
 
 
 def read_column(reader: ColumnReader, cells: pa.ChunkedArray, asked: Kind | None) -> Column:
@@ -36,7 +41,7 @@ def read_column(reader: ColumnReader, cells: pa.ChunkedArray, asked: Kind | None
     if column.unreadable:
         raise _stray(reader, column)
     if reader.unit and column.kind is Kind.NUMBER:
-        reader.notices.append(f'"{column.name}": read as numbers, without the "{reader.unit}"')
+        reader.notices.append(unit_notice(column.name, reader.unit))
     if asked is None and column.kind is Kind.DATETIME and not (column.values % DAY > 0).any():
         return replace(column, kind=Kind.DATE, values=column.values / DAY)
     return column
@@ -55,6 +60,8 @@ def _infer(reader: ColumnReader, cells: pa.ChunkedArray) -> Column:
     filled = distinct.counts * ~distinct.gap_words()
     if dated and _prevail(filled, (found := Dates.of(distinct)).dated):
         return reader.instants(found)
+    if _are_times(distinct, filled):
+        return reader.times(distinct)
     numerals = Numerals.of(distinct)
     if not _prevail(filled, numerals.numeric, ties=True):
         return reader.labels(distinct)
@@ -90,6 +97,16 @@ def _are_numbers(counts: NDArray[np.intp], numeric: NDArray[np.bool_]) -> bool:
     if numeric.sum() > _FEW:
         return len(words) <= 3 or bool(words.sum() * 10 <= counts.sum())
     return not len(words) or bool(words.sum() == 1 and counts.sum() > 3)
+
+
+def _are_times(cells: Distinct, counts: NDArray[np.intp]) -> bool:
+    if sum(hours(text) is not None for text in cells.texts[:200].to_pylist()) < _MANY_TIMES:
+        return False
+    # Beside 1:02:10, 59:30 counts minutes.
+    if matches(cells.texts, r"^(2[5-9]|[3-5]\d):\d\d$").any() and matches(cells.texts, ":.*:").any():
+        return False
+    timed = np.array([hours(text) is not None for text in cells.texts.to_pylist()])
+    return _prevail(counts, timed) and _are_numbers(counts, timed)
 
 
 def _stray(reader: ColumnReader, column: Column) -> DataError:

@@ -3,8 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from dss.data.clock import CLOCK
 from dss.rules.conditions import Between, Compare, atoms
 from dss.rules.model import RuleSet
+
+
+def unit_notice(name: str, unit: str) -> str:
+    how = "hours, so that 8:30 is 8.5" if unit == CLOCK else f'numbers, without the "{unit}"'
+    return f'"{name}": read as {how}'
 
 
 def unit_clash(ruleset: RuleSet, name: str, learned: str | None, unit: str | None, values: NDArray[np.float64]) -> str:

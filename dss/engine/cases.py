@@ -1,8 +1,12 @@
 """Reads a case: matches its keys with the inputs, checks its values, and lets defaults stand in."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from dss.data.clock import CLOCK, hours
+from dss.data.habits import Habits
 from dss.engine.index import Point
 from dss.engine.values import BadValue, ValueReader, described
 from dss.engine.wording import quoted
@@ -29,7 +33,9 @@ class Remarks:
 
 
 class CaseReader:
-    def __init__(self, space: Space, target: str, tested: frozenset[str]) -> None:
+    def __init__(self, space: Space, target: str, tested: frozenset[str], habits: Habits) -> None:
+        self._units = habits.units
+        self._gaps = _gap_marks(habits)
         self._space = space
         self.readers = [ValueReader(axis) for axis in space.axes]
         self._names = NameIndex(space.dimensions)
@@ -44,7 +50,7 @@ class CaseReader:
             for i, reader in enumerate(self.readers)
             if reader.axis.input.default is not None and reader.name in tested
         }
-        self._shortcuts = {reader.name: _shortcut(i, reader) for i, reader in enumerate(self.readers)}
+        self._shortcuts = {reader.name: _shortcut(i, reader, self._gaps) for i, reader in enumerate(self.readers)}
 
     def match(self, key: str) -> str | None:
         if key in self._shortcuts:
@@ -77,7 +83,7 @@ class CaseReader:
             if name is not None:
                 dimension = self._space.dimensions[name]
                 try:
-                    place, shown[dimension], warning = self.readers[dimension].read(raw)
+                    place, shown[dimension], warning = self.readers[dimension].read(self._as_learned(dimension, raw))
                 except BadValue as error:
                     remarks.refuse(name, error.code, error.message)
                     continue
@@ -98,6 +104,22 @@ class CaseReader:
                 point[dimension], shown[dimension], _ = default
                 defaulted.append(dimension)
         return defaulted
+
+    def _as_learned(self, dimension: int, raw: Any) -> Any:
+        """A mark for a gap, or a time of day, means what it does in a table."""
+        if not (self._gaps or self._units):
+            return raw
+        reader = self.readers[dimension]
+        if isinstance(raw, str):
+            if raw.strip() in self._gaps:
+                return None
+            if self._units.get(reader.name) == CLOCK and (time := hours(raw.strip())) is not None:
+                return time
+        # Among numbers, -999 covers -999.0 too.
+        if not isinstance(raw, bool if reader.kind in (Kind.NUMBER, Kind.INTEGER) else (bool, str)):
+            with suppress(TypeError, ValueError, OverflowError):
+                return None if float(raw) in self._gaps else raw
+        return raw
 
     def _input_for(self, key: Any, case: Mapping[Any, Any], ignore_extra: bool, remarks: Remarks) -> str | None:
         if not isinstance(key, str):
@@ -120,9 +142,29 @@ class CaseReader:
         return name
 
 
-def _shortcut(dimension: int, reader: ValueReader) -> tuple[int, dict[str, float], type | None, float, float]:
+def _gap_marks(habits: Habits) -> set[str | float]:
+    marks: set[str | float] = {mark.strip() for mark in habits.missing}
+    for mark in habits.missing:
+        with suppress(ValueError):
+            marks.add(float(mark))
+    return marks
+
+
+def _shortcut(
+    dimension: int, reader: ValueReader, gaps: set[str | float]
+) -> tuple[int, dict[str, float], type | None, float, float]:
     """The values that need no conversion: labels spelt as declared, and numbers in range that a float holds."""
     if reader.kind in (Kind.NUMBER, Kind.INTEGER) and reader.axis.domain:
         start, stop = reader.axis.domain
+        # Marks such as -999 and 9999 lie outside the usual values, which so keep their shortcut.
+        for mark in (mark for mark in gaps if isinstance(mark, float)):
+            start, stop = (max(start, math.nextafter(mark, 1)), stop) if mark <= 0 else (start, min(stop, mark))
         return dimension, {}, float if reader.kind is Kind.NUMBER else None, max(start, -_EXACT), min(stop, _EXACT)
-    return dimension, reader.axis.places if reader.kind is Kind.LABELS else {}, None, 0.0, 0.0
+    labels = reader.axis.places if reader.kind is Kind.LABELS else {}
+    return (
+        dimension,
+        {label: at for label, at in labels.items() if label not in gaps} if gaps else labels,
+        None,
+        0.0,
+        0.0,
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dss.data.habits import Habits
 from dss.engine.cases import CaseReader, Remarks
 from dss.engine.decision import Decision
 from dss.engine.explain import Explainer
@@ -25,7 +26,7 @@ class Engine:
         self.version = version
         self.layout = Layout(ruleset)
         self.tested = frozenset(self.layout.first_test)
-        self.reader = CaseReader(self.layout.space, ruleset.target.name, self.tested)
+        self.reader = CaseReader(self.layout.space, ruleset.target.name, self.tested, Habits.of(ruleset))
         self.judge = Judge(self.layout)
         self._explainer = Explainer(self.layout, name, version)
         # The table engine keeps its arrays here, since this module must not import NumPy.

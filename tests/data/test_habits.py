@@ -1,10 +1,15 @@
 """Rules score a table as they learned it, though the options are not given again."""
 
+import io
+from datetime import time
+
+import openpyxl
 import pytest
 
 import dss
+from dss.data.source import Upload
 from dss.errors import RuleFileError
-from tests.data.helpers import read, refusal
+from tests.data.helpers import one_column, read, refusal
 
 
 def table(*cells, delimiter=","):
@@ -70,6 +75,54 @@ def test_another_scale_is_refused(low, high, other):
 
 @pytest.mark.parametrize("noted", ["{", '{"unit": {}}', '{"decimal": "dot"}', '{"units": 3}', '{"units": {"x": 3}}'])
 def test_a_damaged_comment_is_an_error(noted):
-    rules = dss.parse(f"# Table read with {noted}\nIF x > 1 THEN y = high")
     with pytest.raises(RuleFileError, match="Table read with"):
-        scored(rules, "1 kg")
+        dss.parse(f"# Table read with {noted}\nIF x > 1 THEN y = high")
+
+
+@pytest.mark.parametrize("value", [-999, -999.0, "-999", " -999.0", "n.k.", 99, 98, 100, -1000, 1, "1", True, "x"])
+@pytest.mark.parametrize("cells", [("1", "9"), ("a", "b")])
+def test_one_case_has_the_gaps_that_a_table_has(cells, value):
+    rules = learned(*cells, missing=[-999, 99, "n.k."])
+    (row,), decision = rules.score([{"x": value}]).to_pylist(), rules.decide({"x": value})
+    assert (decision.status, decision.decision) == (row["status"], row["decision"])
+    if value in (-999, "-999", "n.k.", 99):
+        assert (decision.status, decision.warnings) == ("estimated", [])
+
+
+TIMES = [time(hour, 20) for hour in range(0, 24, 2)]
+
+
+def workbook(times):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in [("x", "y"), *times]:
+        book.active.append(row)
+    book.save(content)
+    return Upload("times.xlsx", content.getvalue())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: table(*((f"{at:%H:%M}", y) for at, y in rows)),
+        lambda rows: table(*((f"{at:%I:%M:%S %p}", y) for at, y in rows)),
+        lambda rows: [{"x": at, "y": y} for at, y in rows],
+        workbook,
+    ],
+    ids=["24 hours", "12 hours", "memory", "workbook"],
+)
+def test_times_of_day_are_hours(saved, caplog):
+    content = saved([(at, "early" if at.hour < 9 else "late") for at in [time(0), *TIMES]])
+    rules = dss.parse(dss.learn(content).text)
+    assert "IF x <= 8.3333\n" in rules.text
+    assert '"x": read as hours' in caplog.text
+    assert rules.score(content)["decision"].to_pylist() == ["early"] * 6 + ["late"] * 7
+    cells, outcomes = ["8:20", "08:21", "8:20 pm", "8", "9.5"], ["early", "late", "late", "early", "late"]
+    assert scored(rules, *cells, "8:60") == [*outcomes, "invalid"]
+    assert [rules.decide({"x": cell}).decision for cell in cells] == outcomes
+
+
+def test_what_only_looks_like_times():
+    assert one_column("06:00", "14:00", "22:00") == ["06:00", "14:00", "22:00"]
+    assert one_column(*(f"5{n}:30" for n in range(9)), "1:02:10")[-1] == "1:02:10"
+    assert 'but also "closed"' in refusal(one_column, *map(str, TIMES), "closed").message
+    assert scored(learned("1", "9"), "8:20") == ["invalid"]

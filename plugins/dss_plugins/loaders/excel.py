@@ -107,10 +107,10 @@ def _sheet(book: fastexcel.ExcelReader, source: Source, wanted: str | int | None
 
 
 def _exact(texts: pa.Array, numbers: pa.Array) -> pa.Array:
-    """fastexcel rounds a number's text to nine decimals, and gives a date a time."""
+    """fastexcel rounds a number's text to nine decimals, gives a date a time, and gives a time the day before day 1."""
     plain = pc.if_else(pc.match_substring_regex(texts, r"^-?\d+(\.\d+)?$"), texts, strings([None])[0])
     rounded = pc.and_kleene(
         pc.is_valid(plain), pc.and_kleene(pc.is_valid(numbers), pc.not_equal(plain.cast(pa.float64()), numbers))
     )
     texts = pc.if_else(rounded, as_text(pa.chunked_array([numbers])), texts)
-    return pc.replace_substring_regex(texts, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1")
+    return pc.replace_substring_regex(texts, r"^1899-12-31 (.*)$|^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1\2")
