@@ -40,6 +40,11 @@ def _point_at(line: str, column: int | None, width: int = 120) -> list[str]:
     return [f"    {shown}"] + ([f"    {' ' * (column - 1 - start)}^"] if column else [])
 
 
+OUT_OF_MEMORY = Problem(
+    "out-of-memory", "there is not enough memory for this", "Use fewer rows, columns or rules, or a larger machine."
+)
+
+
 class DssError(Exception):
     """The root of every error that a user can cause and mend."""
 
