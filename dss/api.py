@@ -61,10 +61,15 @@ class Rules:
     def score(self, table: Any, *, probability: str | None = None, **read_options: Any) -> "pa.Table":
         """Every row of a table or file, followed by its decision, status, rule, confidence and warnings.
 
-        `probability` names a class, whose chance is then a last column.
+        `probability` names a class, whose chance is then a last column. A Spark DataFrame gives another.
         """
+        from dss.data.memory import is_spark_frame
         from dss.scoring import score_table
 
+        if is_spark_frame(table):
+            from dss.spark import score
+
+            return score(self, table, probability=probability, **read_options)
         return score_table(self.engine, table, probability=probability, **read_options)
 
     def check(self, data: Any = None, **read_options: Any) -> "Report":
@@ -98,6 +103,13 @@ class Rules:
         from dss.analysis.as_tree import as_tree
 
         return as_tree(self.engine)
+
+    def export(self, format: str, **options: Any) -> str | bytes:
+        """The rules as `sql`, `python`, `pmml`, `html`, `svg` or `dot`, which are text, or as the bytes of `xlsx`."""
+        from dss.exporting import export_rules
+        from dss.plugin.registry import installed
+
+        return export_rules(self, installed().exporter(format), options)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Writes the text. Rules straight from the learner replace a file that a person edited only with `force`."""

@@ -14,9 +14,11 @@ from dss.api import Rules, parse
 from dss.data.dataset import Dataset
 from dss.data.reading import ReadOptions, read_dataset
 from dss.errors import DssError
+from dss.exporting import export_rules
 from dss.learner import Learner
 from dss.plugin import hookimpl
 from dss.plugin.algorithms import Algorithm
+from dss.plugin.exporters import Exporter
 from dss.plugin.loaders import Loader
 from dss.plugin.registry import Registry
 from dss.rules.model import Spread
@@ -24,13 +26,28 @@ from dss.rules.printer import format_ruleset
 
 Row = Mapping[str, Any]
 
+_EXPORTED = r"""
+RULESET "A <b>title</b>"
+INPUT `it's "x"`: NUMBER 0..9 DEFAULT 1  INPUT n: INTEGER  INPUT day: DATE  INPUT at: DATETIME  INPUT town: TEXT
+INPUT hue: {"lục", "c:\\new", "=1+1", ...}
+DECIDE fate: {"keep", "drop"}
+RULE first: IF `it's "x"` > 2.5 OR NOT (hue IN ("lục", "=1+1") AND n IS MISSING) THEN fate = "keep" BECAUSE "a\nb"
+IF 2024-01-01 < day <= 2024-03-01 AND at < 2024-01-01T10:00:00Z AND town != "Huế" THEN fate = "drop"
+END
+"""
 
-def _registry(item: Algorithm | Loader) -> Registry:
-    hook = "register_algorithms" if isinstance(item, Algorithm) else "register_loaders"
+
+def _registry(item: Algorithm | Loader | Exporter) -> Registry:
+    hook = f"register_{type(item).__name__.lower()}s"
     registry, plugin = Registry(discover=False), ModuleType("under_test")
     setattr(plugin, hook, hookimpl(lambda: [item]))
     registry.add(plugin, "under test")
     return registry
+
+
+def _check_described(item: Algorithm | Exporter) -> None:
+    assert item.description
+    assert [name for name, field in item.options().fields.items() if not field.metadata.get("description")] == []
 
 
 def _cases(count: int = 90) -> list[dict[str, Any]]:
@@ -108,10 +125,7 @@ class AlgorithmConformance:
         assert decision == (20.5 if self.algorithm.regression else None)
 
     def test_describes_itself_and_its_options(self) -> None:
-        assert self.algorithm.description
-        assert [
-            name for name, field in self.algorithm.options().fields.items() if not field.metadata.get("description")
-        ] == []
+        _check_described(self.algorithm)
 
 
 class LoaderConformance:
@@ -150,3 +164,29 @@ class LoaderConformance:
             except DssError as error:
                 problems = list(error.problems)
             assert [str(problem) for problem in problems if problem.code == "broken-plugin" or not problem.hint] == []
+
+
+class ExporterConformance:
+    """What dss relies on in an exporter. Set `exporter` and, if it needs any, `options`."""
+
+    exporter: ClassVar[Exporter]
+    options: ClassVar[Mapping[str, Any]] = {}
+
+    def export(self, text: str) -> str | bytes:
+        return export_rules(parse(text), _registry(self.exporter).exporter(self.exporter.name), self.options)
+
+    def test_gives_the_same_bytes_for_the_same_rules_only(self) -> None:
+        text = "IF size > 2.5 THEN fate = keep ELSE fate = drop"
+        assert self.export(text) == self.export(text) != self.export(text.replace("2.5", "3.5"))
+
+    def test_writes_any_rules_or_refuses_them_in_words(self) -> None:
+        for text in (_EXPORTED, 'RULESET "none" DECIDE y: {"a"} END', "IF x > 1 THEN y = 0.5", "IF TRUE THEN y = a"):
+            problems = []
+            try:
+                assert self.export(text), "the export is empty"
+            except DssError as error:
+                problems = list(error.problems)
+            assert [str(problem) for problem in problems if problem.code == "broken-plugin" or not problem.hint] == []
+
+    def test_describes_itself_and_its_options(self) -> None:
+        _check_described(self.exporter)

@@ -9,7 +9,7 @@ import click
 Command = Callable[..., Any]
 
 
-def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def key_values(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         if "=" not in pair:
             raise click.BadParameter(f"{pair!r} has no value; write {parameter.metavar}.")
@@ -22,12 +22,14 @@ _PRUNERS = "none, pessimistic, reduced-error, cost-complexity, mdl or laplace"
 _OPTIONS = (
     click.option("--prune", metavar="METHOD", help=f"{_PRUNERS}.  [default: the algorithm's own]"),
     click.option(
-        "--cost", multiple=True, metavar="CLASS=N", callback=_pairs, help="Missing this class costs N errors."
+        "--cost", multiple=True, metavar="CLASS=N", callback=key_values, help="Missing this class costs N errors."
     ),
     click.option("--max-rules", type=int, metavar="N", help="The most rules, for an algorithm that can keep to it."),
     click.option("--fill", metavar="commonest", help="Fill each missing value with its column's commonest."),
     click.option("--bins", type=int, metavar="N", help="Bin each numeric column into at most N ranges."),
-    click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_pairs, help="An algorithm option."),
+    click.option(
+        "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=key_values, help="An algorithm option."
+    ),
 )
 
 

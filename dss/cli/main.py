@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dss.cli.output import report_error
-from dss.errors import DssError, OptionError
+from dss.errors import OUT_OF_MEMORY, DssError, OptionError
 
 COMMANDS = (
     "demo",
@@ -20,6 +20,7 @@ COMMANDS = (
     "diff",
     "recount",
     "tree",
+    "export",
     "serve",
     "plugins",
 )
@@ -34,8 +35,8 @@ def _add_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[str, ...])
             installed().add_file(path)
 
 
-# The commands that read tables or learn. The service is not among them: it uses installed plugins only.
-_WITH_PLUGINS = ("inspect", "learn", "score", "evaluate", "check", "diff", "recount", "plugins")
+# The commands that read tables, learn or export. The service is not among them: it uses installed plugins only.
+_WITH_PLUGINS = ("inspect", "learn", "score", "evaluate", "check", "diff", "recount", "export", "plugins")
 _PLUGIN_OPTION = click.Option(
     ["--plugin"],
     metavar="FILE.py",
@@ -74,6 +75,11 @@ class LazyGroup(click.Group):
         except DssError as error:
             report_error(error)
             ctx.exit(2 if isinstance(error, OptionError) else 1)
+        except MemoryError as error:
+            # The traceback holds on to whatever filled the memory.
+            error.__traceback__ = None
+            report_error(DssError(OUT_OF_MEMORY))
+            ctx.exit(1)
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -16,7 +16,7 @@ from dss.text import printable
 @json_option
 @click.pass_context
 def plugins(ctx: click.Context, as_json: bool) -> None:
-    """List the algorithms and loaders, or start a plugin."""
+    """List the algorithms, loaders and exporters, or start a plugin."""
     if ctx.invoked_subcommand:
         return
     from dss.plugin.catalog import catalog
@@ -43,6 +43,11 @@ def plugins(ctx: click.Context, as_json: bool) -> None:
         show(
             f"  {loader['name']} (from {loader['package']}; {' '.join(loader['extensions'])}): {loader['description']}"
         )
+    show("\nExporters (choose with dss export --to)\n")
+    for each in found["exporters"]:
+        show(f"  {each['name']} (from {each['package']}; {' '.join(each['suffixes'])}): {each['description']}")
+        for option in each["options"]:
+            show(f"  {_line(option)}")
 
 
 def with_algorithm_help(command: click.Command, arguments: list[str], parent: click.Context) -> click.Command:

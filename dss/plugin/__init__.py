@@ -1,4 +1,4 @@
-"""The plugin API. `dss.plugin.loaders` and `dss.plugin.algorithms` hold what each kind of plugin builds on."""
+"""The plugin API. Its modules `loaders`, `algorithms` and `exporters` hold what each kind of plugin builds on."""
 
 import pluggy
 

@@ -11,15 +11,15 @@ from dss.data.prepare import bin_numbers, fill_commonest
 from dss.plugin.declarations import rule_set
 from dss.plugin.options import (
     Names,
-    Options,
+    SparkOptions,
     TreeOptions,
     bins_option,
     input_named,
     learn_tree,
     min_cases_option,
-    option,
     prune_option,
 )
+from dss.plugin.schemas import Options, option, require_schema
 from dss.rules.conditions import ALWAYS, Between, Compare, Condition, Member, Missing, Or, all_of
 from dss.rules.model import Rule, RuleSet
 from dss.rules.values import from_number
@@ -50,6 +50,7 @@ __all__ = [
     "Pruner",
     "Rule",
     "RuleSet",
+    "SparkOptions",
     "Tree",
     "TreeOptions",
     "all_of",
@@ -77,6 +78,7 @@ class Algorithm:
     """`learn` takes a dataset and the options, as loaded by the schema `options`.
 
     A `regression` algorithm takes a numeric target as well as classes. One that returns a `RuleSet` has no `trees`.
+    `on_spark` is how Spark grows the same tree, from a table that `learn` could not be handed.
     """
 
     name: str
@@ -85,7 +87,10 @@ class Algorithm:
     options: type[Schema] = Schema
     regression: bool = False
     trees: bool = True
+    on_spark: Growth | None = None
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.options, type) and issubclass(self.options, Schema)):
-            raise TypeError(f"the options of {self.name} must be a subclass of marshmallow's Schema")
+        require_schema(self.name, self.options)
+        by_counts = [Growth(measure="gini", labels="two groups"), Growth(measure="entropy", labels="two groups")]
+        if self.on_spark and not (self.on_spark in by_counts and issubclass(self.options, SparkOptions)):
+            raise TypeError(f'on Spark, {self.name} needs SparkOptions, and "two groups" by "gini" or "entropy" alone')

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import traceback
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +12,10 @@ from typing import TYPE_CHECKING
 from dss.errors import DssError, Problem
 
 if TYPE_CHECKING:
+    from marshmallow import Schema
+
     from dss.plugin.algorithms import Algorithm, Dataset, Options, RuleSet, Tree
+    from dss.plugin.exporters import Exporter, Rules
     from dss.plugin.loaders import Loader, ReadOptions, Source
 
 
@@ -36,24 +40,42 @@ def _blaming(name: str, package: str, expected: type[Exception] = DssError) -> I
         raise DssError(crash(f"{name}, from the plugin {package}, failed", error, hint)) from error
 
 
-def guarded_algorithm(algorithm: "Algorithm", package: str) -> "Algorithm":
-    from marshmallow import Schema, ValidationError
+def _guarded_options(options: "type[Schema]", name: str, package: str) -> "type[Schema]":
+    from marshmallow import ValidationError
 
+    def load(schema: "Schema", given: "Options") -> "Options":
+        with _blaming(name, package, ValidationError):
+            return dict(options.load(schema, given))
+
+    # A schema that cannot be made is to fail now, while it stops only its own package.
+    options()
+    return type(options.__name__, (options,), {"load": load})
+
+
+def guarded_algorithm(algorithm: "Algorithm", package: str) -> "Algorithm":
     from dss.plugin.checks import checked_model, read_only
 
     def learn(data: "Dataset", options: "Options") -> "Tree | RuleSet":
         with _blaming(algorithm.name, package):
             return checked_model(algorithm.learn(read_only(data), options), data, algorithm.trees)
 
-    def load(schema: Schema, given: "Options") -> "Options":
-        with _blaming(algorithm.name, package, ValidationError):
-            return dict(algorithm.options.load(schema, given))
+    return replace(algorithm, learn=learn, options=_guarded_options(algorithm.options, algorithm.name, package))
 
-    # A schema that cannot be made is to fail now, while it stops only its own package.
-    algorithm.options()
-    return replace(
-        algorithm, learn=learn, options=type(algorithm.options.__name__, (algorithm.options,), {"load": load})
-    )
+
+def guarded_exporter(exporter: "Exporter", package: str) -> "Exporter":
+    if not exporter.suffixes or not all(re.fullmatch(r"\.\w+", each) for each in exporter.suffixes):
+        raise TypeError(f'the suffixes of {exporter.name} must be a tuple such as (".{exporter.name}",)')
+    if not re.fullmatch(r"[\w.+-]+/[\w.+-]+", exporter.media_type, re.ASCII):
+        raise TypeError(f"the media type of {exporter.name} must be one such as text/plain")
+
+    def export(rules: "Rules", options: "Options") -> str | bytes:
+        with _blaming(exporter.name, package):
+            content = exporter.export(rules, options)
+            if not isinstance(content, str | bytes):
+                raise TypeError("export must return text or bytes")
+            return content
+
+    return replace(exporter, export=export, options=_guarded_options(exporter.options, exporter.name, package))
 
 
 def guarded_loader(loader: "Loader", package: str) -> "Loader":

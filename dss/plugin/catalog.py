@@ -3,13 +3,15 @@
 import math
 from decimal import Decimal
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from marshmallow import fields, validate
 
-from dss.plugin.algorithms import Algorithm
-from dss.plugin.options import shared_options
 from dss.plugin.registry import Offer, Registry
+
+if TYPE_CHECKING:
+    from dss.plugin.algorithms import Algorithm
+    from dss.plugin.exporters import Exporter
 
 _TYPES = {fields.Boolean: "boolean", fields.Integer: "integer", fields.Number: "number"}
 
@@ -20,10 +22,12 @@ def catalog(registry: Registry) -> dict[str, list[dict[str, Any]]]:
         {"name": name, "package": o.package, "description": o.item.description, "extensions": list(o.item.extensions)}
         for name, o in registry.loaders.items()
     ]
-    return {"algorithms": algorithms, "loaders": loaders, "problems": [p.to_dict() for p in registry.problems]}
+    exporters = [described_exporter(offer) for offer in registry.exporters.values()]
+    problems = [problem.to_dict() for problem in registry.problems]
+    return {"algorithms": algorithms, "loaders": loaders, "exporters": exporters, "problems": problems}
 
 
-def described(offer: Offer[Algorithm]) -> dict[str, Any]:
+def described(offer: "Offer[Algorithm]") -> dict[str, Any]:
     return {
         "name": offer.item.name,
         "package": offer.package,
@@ -34,7 +38,20 @@ def described(offer: Offer[Algorithm]) -> dict[str, Any]:
     }
 
 
-def options_of(algorithm: Algorithm) -> list[dict[str, Any]]:
+def described_exporter(offer: "Offer[Exporter]") -> dict[str, Any]:
+    return {
+        "name": offer.item.name,
+        "package": offer.package,
+        "description": offer.item.description,
+        "suffixes": list(offer.item.suffixes),
+        "media_type": offer.item.media_type,
+        "options": [_option(name, field) for name, field in offer.item.options().fields.items()],
+    }
+
+
+def options_of(algorithm: "Algorithm") -> list[dict[str, Any]]:
+    from dss.plugin.options import shared_options
+
     return [
         _option(name, field) for name, field in (algorithm.options().fields | shared_options(algorithm).fields).items()
     ]

@@ -1,6 +1,6 @@
 """The options that tree algorithms share, and the parts that they select."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 
 from dss.data.dataset import Dataset
 from dss.errors import OptionError, Problem
+from dss.plugin.schemas import Options, option
 from dss.text import NameIndex, nearest
 from dss.trees.building import build_tree
 from dss.trees.pruners import Pessimistic, ReducedError, laplace, mdl
@@ -18,10 +19,9 @@ from dss.trees.weakest_link import CostComplexity
 if TYPE_CHECKING:
     from dss.plugin.algorithms import Algorithm
 
-Options = Mapping[str, Any]
-
 MAX_BINS = 1_000
 MAX_STEPS = 1_000
+_CODES = validate.Range(2, 30_000)
 
 PRUNERS: dict[str, Callable[[Options], Pruner | None]] = {
     "none": lambda _: None,
@@ -31,11 +31,6 @@ PRUNERS: dict[str, Callable[[Options], Pruner | None]] = {
     "mdl": lambda _: mdl,
     "laplace": lambda _: laplace,
 }
-
-
-def option(kind: type[fields.Field[Any]], default: Any, description: str, *checks: Any) -> Any:
-    """A field with what the command line and the API show of it."""
-    return kind(load_default=default, validate=list(checks), metadata={"description": description})
 
 
 def bins_option(default: int | None) -> Any:
@@ -69,6 +64,15 @@ class TreeOptions(PruningOptions):
     steps = option(fields.Integer, 0, "how many nodes keep their working", validate.Range(0, MAX_STEPS))
 
 
+class SparkOptions(TreeOptions):
+    """What an algorithm that grows `on_spark` reads."""
+
+    master = option(fields.String, None, "the Spark to read Parquet with, such as local[*] or spark://HOST:7077")
+    max_values = option(fields.Integer, 10_000, "on Spark: a column is exact up to this many values", _CODES)
+    quantiles = option(fields.Integer, 1_000, "on Spark: the ranges for a column with more values", _CODES)
+    task_rows = option(fields.Integer, None, "on Spark: one task finishes a node of this many rows", validate.Range(1))
+
+
 class Preparation(Schema):
     fill = option(fields.String, None, "what stands in for a missing value", validate.OneOf(["commonest"]))
     bins = bins_option(None)
@@ -91,9 +95,12 @@ def pruner(options: Options) -> Pruner | None:
 
 def learn_tree(data: Dataset, options: Options, growth: Growth, own_pruner: Pruner | None = None) -> Tree:
     """Grows and prunes as the user's `TreeOptions` say. `own_pruner` acts unless they name another."""
+    return build_tree(data, with_stopping(growth, options), pruner(options) or own_pruner)
+
+
+def with_stopping(growth: Growth, options: Options) -> Growth:
     stopping = {name: options[name] for name in ("min_cases", "max_depth", "min_gain", "purity", "steps")}
-    growth = replace(growth, **{name: value for name, value in stopping.items() if value is not None})
-    return build_tree(data, growth, pruner(options) or own_pruner)
+    return replace(growth, **{name: value for name, value in stopping.items() if value is not None})
 
 
 class Names(fields.Field[list[str]]):

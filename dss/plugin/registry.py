@@ -15,11 +15,12 @@ import pluggy
 from dss.errors import DssError, OptionError, Problem
 from dss.files import StrPath
 from dss.plugin import hookspecs
-from dss.plugin.blame import crash, guarded_algorithm, guarded_loader
+from dss.plugin.blame import crash, guarded_algorithm, guarded_exporter, guarded_loader
 from dss.text import nearest, printable
 
 if TYPE_CHECKING:
     from dss.plugin.algorithms import Algorithm
+    from dss.plugin.exporters import Exporter
     from dss.plugin.loaders import Loader
 
 T = TypeVar("T")
@@ -86,12 +87,17 @@ class Registry:
 
         return self._collect("algorithm", Algorithm, guarded_algorithm)
 
+    @property
+    def exporters(self) -> "dict[str, Offer[Exporter]]":
+        from dss.plugin.exporters import Exporter
+
+        return self._collect("exporter", Exporter, guarded_exporter)
+
     def algorithm(self, name: str) -> "Algorithm":
-        if name in self.algorithms:
-            return self.algorithms[name].item
-        close = nearest(name, self.algorithms)
-        hint = (f"Did you mean {close}? " if close else "") + f"Installed: {', '.join(self.algorithms)}."
-        raise OptionError(Problem("unknown-algorithm", f'there is no algorithm "{name}"', hint))
+        return _named("algorithm", name, self.algorithms)
+
+    def exporter(self, name: str) -> "Exporter":
+        return _named("format", name, self.exporters)
 
     def _collect(self, noun: str, kind: type, guard: Callable[[Any, str], Any]) -> dict[str, Offer[Any]]:
         if noun in self._offers:
@@ -121,6 +127,14 @@ class Registry:
         if problem not in self.problems:
             self.problems.append(problem)
             logging.getLogger("dss").warning("%s; update or uninstall it", printable(problem.message))
+
+
+def _named(noun: str, name: str, offers: dict[str, Offer[T]]) -> T:
+    if name in offers:
+        return offers[name].item
+    close = nearest(name, offers)
+    hint = (f"Did you mean {close}? " if close else "") + f"Installed: {', '.join(offers)}."
+    raise OptionError(Problem(f"unknown-{noun}", f'there is no {noun} "{name}"', hint))
 
 
 @cache

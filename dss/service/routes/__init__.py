@@ -1,11 +1,13 @@
 """The API, in the order in which its documentation lists it."""
 
-from dss.service.routes import deciding, editing, exporting, log, reviewing, runs, status, tables
+from dss.service.routes import authoring, deciding, editing, exporting, log, reviewing, runs, status, tables
 
 OPERATIONS = [
     *deciding.routes,
     *editing.routes,
-    *reviewing.routes, *exporting.routes,
+    *reviewing.routes,
+    *authoring.routes,
+    *exporting.routes,
     *tables.routes,
     *runs.routes,
     *log.routes,

@@ -1,0 +1,131 @@
+"""How a language that can only trim and lower a text may recognise labels and texts as the engine does."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from dss.api import Rules
+from dss.engine.values import BadValue
+from dss.plugin.steps import BLANK
+from dss.rules.conditions import Compare, Member, atoms
+from dss.rules.values import Kind, Value
+from dss.text import fold
+
+Lower = Callable[[str], str]
+
+_TRUTHS = ("yes", "no", "true", "false")
+
+
+class Lookalike(NamedTuple):
+    """Any way to write one text uses only `letters`, and once lowered fits `pattern`, which is one for SQL's LIKE."""
+
+    letters: str
+    pattern: str
+
+
+class Spellings:
+    """The usual forms of an input's words, after trimming and after any of the functions in `lowers`.
+
+    `lowered` is false where case tells two labels apart, and the forms are then those of a text that is only trimmed.
+    """
+
+    def __init__(self, rules: Rules, name: str, lowers: Sequence[Lower]) -> None:
+        self._reader = rules.engine.reader.readers[rules.engine.layout.space.dimensions[name]]
+        axis = self._reader.axis
+        self.lowered = len(set(map(fold, axis.words))) == len(axis.words)
+        written = _texts(rules, name) if axis.input.kind is Kind.TEXT else axis.words
+        self._forms: dict[float, dict[str, None]] = {}
+        for word in (*written, *_TRUTHS):
+            for variant in _variants(word):
+                for form in [lower(variant) for lower in lowers] if self.lowered else [variant]:
+                    if (place := self._place(form)) is not None:
+                        self._forms.setdefault(place, {})[form] = None
+        self.known = [form for forms in self._forms.values() for form in forms]
+
+    def of(self, words: Iterable[Value]) -> list[str]:
+        place = self._reader.axis.place
+        found = ([BLANK] if word == BLANK else self._forms.get(place(word), ()) for word in words)
+        return list(dict.fromkeys(form for forms in found for form in forms))
+
+    def lookalikes(self) -> list[Lookalike]:
+        """A TEXT that is in no usual form counts as some other text, unless it might be a rare form of a known one."""
+        if self._reader.kind is not Kind.TEXT:
+            return []
+        words = dict.fromkeys(_taken_apart(form) for form in self.known) or [BLANK]
+        return list(dict.fromkeys(map(_lookalike, words)))
+
+    def _place(self, text: str) -> float | None:
+        try:
+            place = self._reader.read(text).place
+        except BadValue:
+            return None
+        return None if place == self._reader.axis.other else place
+
+
+def lower_ascii(text: str) -> str:
+    return text.encode().lower().decode()
+
+
+def lower_letters(text: str) -> str:
+    """One character at a time, so that a closing sigma is like any other."""
+    return "".join(map(str.lower, text))
+
+
+@cache
+def unseen() -> str:
+    """The characters that trimming or folding takes away."""
+    return "".join(char for char, folded in _foldings().items() if not folded)
+
+
+def _variants(word: str) -> list[str]:
+    cased = (word, word.lower(), word.upper(), word.title(), word.capitalize(), word.casefold())
+    return [unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in cased]
+
+
+def _texts(rules: Rules, name: str) -> list[str]:
+    tests = (atom for rule in rules.ruleset.rules for atom in atoms(rule.condition) if atom.input == name)
+    values = (a.values if isinstance(a, Member) else (a.value,) if isinstance(a, Compare) else () for a in tests)
+    return list(dict.fromkeys(str(value) for each in values for value in each))
+
+
+def _taken_apart(text: str) -> str:
+    return unicodedata.normalize("NFD", fold(text))
+
+
+@cache
+def _foldings() -> dict[str, str]:
+    """Each character that the engine reads as something else. Unicode has none past its third plane."""
+    characters = map(chr, range(min(sys.maxunicode, 0x2FFFF)))
+    suspects = (
+        char
+        for char in characters
+        if char.casefold() != char
+        or not unicodedata.is_normalized("NFD", char)
+        or unicodedata.category(char) in _BLANKS
+    )
+    return {char: folded for char in suspects if (folded := _taken_apart(char)) != char}
+
+
+_BLANKS = frozenset(("Cc", "Cf", "Zs", "Zl", "Zp"))
+
+
+@cache
+def _by_first_letter() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for char, folded in _foldings().items():
+        found.setdefault(folded[:1], []).append(char)
+    return found
+
+
+def _lookalike(word: str) -> Lookalike:
+    own, foldings = dict.fromkeys(word), _foldings()
+    kin = [char for first in own for char in _by_first_letter().get(first, ()) if set(foldings[char]) <= own.keys()]
+    # One character may stand for several of the word's: a ligature, or a letter with its accents.
+    swallowed = {part for char in kin for part in foldings[char][1:]}
+    varying = {foldings[char][0] for char in kin if not char.isascii()} | {" ", "%", "_", "\\"}
+    parts = ["" if char in swallowed else "_" if char in varying or not char.isprintable() else char for char in word]
+    pattern = re.sub("%+", "%", "%".join(["", *parts, ""]))
+    return Lookalike("".join(dict.fromkeys([*own, *kin])).replace(" ", ""), pattern)
