@@ -59,7 +59,7 @@ def demo(ctx: click.Context, host: str, port: int | None, serving: bool, as_json
     port = port or _free_port(8000 if port is None else 0)
     if not as_json:
         url = f"http://127.0.0.1:{port}/v1/rulesets/play-tennis/decide"
-        show(f"Ask the service, edit {tennis.name}, and ask again. Ctrl-C stops it.")
+        show(f"Open the workbench below. Or ask the service, edit {tennis.name}, and ask again. Ctrl-C stops it.")
         show(f"  curl -H 'Content-Type: application/json' -d '{json.dumps({'input': _CASE})}' {url}\n")
     ctx.invoke(serve, path=folder, host=host, port=port, as_json=as_json)
 

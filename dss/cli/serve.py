@@ -45,6 +45,7 @@ def serve(
 ) -> None:
     """Serve decisions over HTTP from a rule file, or from a folder of .rules files.
 
+    Open the link that it prints to use the workbench in a browser.
     A saved file goes live at once, and a broken one leaves the last good version serving.
     Changing rules and reading the log need the admin token: DSS_ADMIN_TOKEN, or one that is made and printed.
     DSS_DECIDE_TOKEN sets a token that can only decide.
@@ -68,10 +69,13 @@ def serve(
     settings = replace(settings, database=database or settings.database, admin_token=settings.admin_token or made_token)
 
     def ready(url: str, snapshot: "Snapshot") -> None:
+        # Browsers send no fragment. A token from the environment outlives this run, so it is never printed.
+        link = f"{url}/#token={made_token}" if made_token else f"{url}/"
         if as_json:
-            show_json({"url": url, "rulesets": sorted(snapshot.live), "admin_token": made_token})
+            show_json({"url": url, "workbench": link, "rulesets": sorted(snapshot.live), "admin_token": made_token})
         else:
             show(f"Serving {', '.join(sorted(snapshot.live)) or 'no rule set yet'} at {url}")
+            show(f"Workbench: {link}" + ("" if made_token else " (sign in with DSS_ADMIN_TOKEN)"))
             show(f"API documentation: {url}/docs")
             if made_token:
                 show(f"Admin token, shown only now: {made_token}")

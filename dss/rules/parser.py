@@ -6,7 +6,7 @@ import pkgutil
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -27,8 +27,8 @@ from dss.rules.spelling import KEYWORDS
 from dss.rules.syntax import Reductions, Token, after_end, too_deep
 
 _GRAMMAR = ("dss_grammar", "rules.lark")
-_OPENERS = frozenset({"RULESET", "INPUT", "DECIDE", "RULE", "IF", "ELSE", "TEST", "END"})
-_WATCHED = _OPENERS | {"COMMENT", "LPAR", "NOT"}
+OPENERS = frozenset({"RULESET", "INPUT", "DECIDE", "RULE", "IF", "ELSE", "TEST", "END"})
+_WATCHED = OPENERS | {"COMMENT", "LPAR", "NOT"}
 # A level of nesting holds at most `any OR all AND (` on the parser's stack.
 _DEEPEST_STACK = 5 * MAX_NESTING + 20
 _COUNTED = {"THEN": (MAX_RULES, "rules"), "INPUT": (MAX_INPUTS, "inputs"), "TEST": (MAX_TESTS, "tests")}
@@ -47,6 +47,27 @@ def parse_ruleset(text: str, source: str | None = None) -> RuleSet:
     except* Mistake as group:
         mistakes = [mistake for mistake in group.exceptions if isinstance(mistake, Mistake)]
     raise refusal(mistakes, text, source)
+
+
+def scan(text: str, start: int, end: int) -> Iterator[Token]:
+    """The tokens of any text, without its comments."""
+    return _language().scan(text, start, end)
+
+
+def token_patterns() -> Mapping[str, str]:
+    return _language().patterns
+
+
+def expected_after(tokens: Iterable[Token]) -> set[str]:
+    """The types of token that may come next: none if these already hold a mistake."""
+    parser = _language().parser.parse_interactive("")
+    feed: Any = parser.parser_state.feed_token
+    try:
+        for token in tokens:
+            feed(token)
+        return set(parser.accepts())  # type: ignore[no-untyped-call]
+    except (lark.UnexpectedToken, Mistake):
+        return set()
 
 
 class _Language:
@@ -105,7 +126,7 @@ def _read(text: str, language: _Language, comments: Comments, assembly: Assembly
             feed(token)
             if kind not in _WATCHED:
                 types[lexeme] = kind
-            elif kind not in _OPENERS:
+            elif kind not in OPENERS:
                 if len(state.state_stack) > _DEEPEST_STACK:
                     raise too_deep(token.start)
             elif finished := state.value_stack[0]:

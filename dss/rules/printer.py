@@ -9,7 +9,7 @@ from dss.rules.model import Evidence, Input, Outcome, Rule, RuleSet, RuleTest, S
 from dss.rules.spelling import format_name, format_value
 from dss.rules.values import Kind
 
-__all__ = ["format_condition", "format_evidence", "format_name", "format_ruleset", "format_value"]
+__all__ = ["format_condition", "format_evidence", "format_name", "format_ruleset", "format_test", "format_value"]
 
 S = TypeVar("S", bound=Statement)
 
@@ -60,6 +60,10 @@ def format_condition(condition: Condition) -> str:
 def format_evidence(evidence: Evidence, tag: str | None) -> str:
     """What stands in a rule's `evidence_span`."""
     return "\n".join(_evidence(evidence, tag, WIDTH)).lstrip()
+
+
+def format_test(test: RuleTest, target: str) -> str:
+    return "\n".join(line for clause in _test(test, format_name(target), WIDTH) for line in clause)
 
 
 def _statement(statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:

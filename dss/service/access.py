@@ -12,11 +12,12 @@ from urllib.parse import urlsplit
 from flask import Response
 
 from dss.errors import OptionError, Problem
-from dss.service.replies import NOTICES_HEADER, VERSION_HEADER, Refusal
+from dss.service.replies import NOTICES_HEADER, STATUSES_HEADER, VERSION_HEADER, Refusal
 from dss.service.settings import Settings
 
 Environ = Mapping[str, Any]
 
+_EXPOSED_HEADERS = f"ETag, {VERSION_HEADER}, {NOTICES_HEADER}, {STATUSES_HEADER}"
 _PROXY_HEADERS = frozenset({"HTTP_FORWARDED", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_HOST", "HTTP_X_REAL_IP"})
 
 
@@ -79,7 +80,7 @@ class Gate:
         reply.headers["Vary"] = "Origin"
         if environ.get("HTTP_ORIGIN") in self._origins:
             reply.headers["Access-Control-Allow-Origin"] = environ["HTTP_ORIGIN"]
-            reply.headers["Access-Control-Expose-Headers"] = f"ETag, {VERSION_HEADER}, {NOTICES_HEADER}"
+            reply.headers["Access-Control-Expose-Headers"] = _EXPOSED_HEADERS
             if environ["REQUEST_METHOD"] == "OPTIONS":
                 reply.headers["Access-Control-Allow-Methods"] = reply.headers.get("Allow", "")
                 reply.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, If-Match, If-None-Match"

@@ -83,6 +83,11 @@ class Folder:
         self._read = read
         return {name: saved for name, (_, saved) in read.items()}
 
+    def read(self, name: str) -> Saved | None:
+        """One file as it is now. Raises OSError."""
+        path = self._list().get(name)
+        return _saved(path, None, 0) if path and path.is_file() else None
+
     def write(self, name: str, old: Saved | None, text: str | None, keep: Path | None = None) -> bool:
         """Put `text` (None for no file) in the place of `old`. False if a person has saved the file meanwhile."""
         path = old.path if old else self.file or self.path / f"{name}{SUFFIX}"

@@ -15,7 +15,7 @@ from apispec.ext.marshmallow.common import resolve_schema_cls
 from marshmallow import Schema
 
 from dss.api import Rules
-from dss.service import learning_schemas, review_schemas, schemas
+from dss.service import authoring_schemas, learning_schemas, review_schemas, schemas
 from dss.service.access import Access
 from dss.service.generated import schemas_for
 from dss.service.operation import Content, Operation
@@ -66,7 +66,10 @@ def _component_name(schema: Any) -> str:
     assert isinstance(kind, type)
     return (
         kind.__name__
-        if any(vars(each).get(kind.__name__) is kind for each in (schemas, review_schemas, learning_schemas))
+        if any(
+            vars(each).get(kind.__name__) is kind
+            for each in (schemas, review_schemas, learning_schemas, authoring_schemas)
+        )
         else ""
     )
 

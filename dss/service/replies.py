@@ -10,7 +10,7 @@ import orjson
 from flask import Response
 from werkzeug.exceptions import HTTPException
 
-from dss.errors import DssError
+from dss.errors import OUT_OF_MEMORY, DssError
 from dss.service.home import BusyError
 from dss.store.database import StoreError
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 JSON = "application/json"
 PROBLEM = "application/problem+json"
 VERSION_HEADER = "DSS-Version"
+STATUSES_HEADER = "DSS-Statuses"
 NOTICES_HEADER = "DSS-Notices"
 PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
@@ -88,6 +89,8 @@ def error_reply(error: Exception) -> Reply:
             return Refusal(503, "store-unavailable", "the history cannot be used just now", "See /readyz.").reply()
         case BusyError():
             return Refusal.of(503, error).reply()
+        case MemoryError():
+            return Refusal.of(503, DssError(OUT_OF_MEMORY)).reply()
         case DssError():
             return Refusal.of(422, error).reply()
         case HTTPException(code=int(status)):

@@ -293,6 +293,9 @@ class Allowed(Schema):
     decide = fields.Boolean(required=True)
     read = fields.Boolean(required=True)
     admin = fields.Boolean(required=True)
+    one_file = fields.Boolean(
+        required=True, metadata=about("Whether it serves one file, and so takes no new rule set.")
+    )
 
 
 class Health(Schema):

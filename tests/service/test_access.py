@@ -5,8 +5,8 @@ from dss.service import create_app
 from dss.service.routes import OPERATIONS
 from tests.service.support import ADMIN, DECIDER, InProcess
 
-PUBLIC = {"healthz", "readyz", "docs", "access"}
-DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi"}
+PUBLIC = {"healthz", "readyz", "docs", "access", "language"}
+DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi", "declarations"}
 READING = DECIDING | {
     "algorithms",
     "get_source",
@@ -17,6 +17,12 @@ READING = DECIDING | {
     "get_tree",
     "tree",
     "tree_path",
+    "get_rules",
+    "list_rules",
+    "complete",
+    "diff_lines",
+    "merge",
+    "add_test",
 }
 
 

@@ -14,7 +14,16 @@ from dss.service.bodies import line_break_hint, parse_json, read_body
 from dss.service.generated import schemas_for
 from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_JSON_ROWS, MAX_NOTICE_BYTES
 from dss.service.operation import Call, Routes
-from dss.service.replies import JSON, NOTICES_HEADER, VERSION_HEADER, Refusal, Reply, json_reply, text_reply
+from dss.service.replies import (
+    JSON,
+    NOTICES_HEADER,
+    STATUSES_HEADER,
+    VERSION_HEADER,
+    Refusal,
+    Reply,
+    json_reply,
+    text_reply,
+)
 from dss.text import NameIndex
 
 if TYPE_CHECKING:
@@ -76,6 +85,7 @@ def score(call: Call, name: str) -> Reply:
     for status, count in statuses.items():
         call.service.metrics.count_decisions(name, status, count)
     reply.headers[VERSION_HEADER] = rules.version
+    reply.headers[STATUSES_HEADER] = json.dumps(+statuses)
     return reply
 
 

@@ -28,7 +28,7 @@ _DRAWING = {JSON: schemas.Tree, **dict.fromkeys(jobs.DRAWING_TYPES.values())}
 @routes.add("GET", _CHECK, Access.READ, query=VersionQuery, replies={JSON: schemas.Check})
 def get_check(call: Call, name: str) -> Reply:
     """Run the tests of the live version, and find its faults and gaps."""
-    return _run(call, jobs.check, task_of(call, name), call.text(name, call.query.get("version")))
+    return run_job(call, jobs.check, task_of(call, name), call.text(name, call.query.get("version")))
 
 
 @routes.add(
@@ -43,7 +43,7 @@ def get_check(call: Call, name: str) -> Reply:
 def check(call: Call, name: str) -> Reply:
     """The same for an unsaved text, or with a table. A form needs the admin token."""
     task = task_of(call, name, "text", "data")
-    return _run(call, jobs.check, task, _fallback(call, task))
+    return run_job(call, jobs.check, task, stored_text(call, task))
 
 
 @routes.add(
@@ -65,20 +65,20 @@ def diff(call: Call, name: str) -> Reply:
     old = call.text(name, query.get("old"))
     # With nothing named, a text that was left out by mistake must not pass as equivalent.
     new = call.text(name, query.get("new")) if query.keys() & {"old", "new"} else None
-    return _run(call, jobs.diff, task, old, new, service.home.database.url if task.query["logged"] else None)
+    return run_job(call, jobs.diff, task, old, new, service.home.database.url if task.query["logged"] else None)
 
 
 @routes.add("GET", _TREE, Access.READ, query=schemas.TreeQuery, replies=_DRAWING)
 def get_tree(call: Call, name: str) -> Reply:
     """The live version as an equivalent decision tree."""
-    return _run(call, jobs.tree, task_of(call, name), call.text(name, call.query.get("version")))
+    return run_job(call, jobs.tree, task_of(call, name), call.text(name, call.query.get("version")))
 
 
 @routes.add("POST", _TREE, Access.READ, query=schemas.TreeQuery, body=_TEXT, body_optional=True, replies=_DRAWING)
 def tree(call: Call, name: str) -> Reply:
     """The same for an unsaved text."""
     task = task_of(call, name, "text")
-    return _run(call, jobs.tree, task, _fallback(call, task))
+    return run_job(call, jobs.tree, task, stored_text(call, task))
 
 
 @routes.add(
@@ -88,7 +88,7 @@ def tree_path(call: Call, name: str) -> Reply:
     """The nodes of that tree which a case reaches. An unknown takes every branch, and nothing is logged."""
     text, document = call.text(name, call.query.get("version")), parse_json(read_body(call.request, MAX_CASE_BYTES))
     case = load(DecideRequest(), document, "bad-body", 'Send {"input": {"NAME": VALUE, ...}}.')["input"]
-    return _run(call, jobs.path, task_of(call, name), text, case)
+    return run_job(call, jobs.path, task_of(call, name), text, case)
 
 
 @routes.add(
@@ -102,7 +102,7 @@ def tree_path(call: Call, name: str) -> Reply:
 )
 def recount(call: Call, name: str) -> Reply:
     """The live text with its evidence counted again on a table. Nothing goes live."""
-    return _run(call, jobs.recount, task_of(call, name, "data"), call.text(name, call.query.get("version")))
+    return run_job(call, jobs.recount, task_of(call, name, "data"), call.text(name, call.query.get("version")))
 
 
 @routes.add(
@@ -117,7 +117,7 @@ def recount(call: Call, name: str) -> Reply:
 def learn(call: Call, name: str) -> Reply:
     """Rules learned from a table, with the live version's policies and tests kept. Nothing goes live."""
     task = task_of(call, name, "data")
-    return _run(call, jobs.learn, task, call.text(name, call.query.get("version")) if call.query["keep"] else None)
+    return run_job(call, jobs.learn, task, call.text(name, call.query.get("version")) if call.query["keep"] else None)
 
 
 @routes.add("GET", "/v1/algorithms", Access.READ, replies={JSON: schemas.Algorithms})
@@ -144,12 +144,12 @@ def task_of(call: Call, name: str, *takes: str) -> jobs.Task:
     )
 
 
-def _fallback(call: Call, task: jobs.Task) -> str | None:
+def stored_text(call: Call, task: jobs.Task) -> str | None:
     """What to work on if the body holds no text. A text may be for a rule set that does not exist yet."""
     version = call.query.get("version")
     is_new = task.body and not version and task.name not in call.service.catalog.snapshot.live
     return None if is_new else call.text(task.name, version)
 
 
-def _run(call: Call, job: Callable[..., Reply], task: jobs.Task, *stored: Any) -> Reply:
+def run_job(call: Call, job: Callable[..., Reply], task: jobs.Task, *stored: Any) -> Reply:
     return call.service.offload.run(partial(jobs.perform, job, task, *stored))

@@ -75,7 +75,8 @@ def access(call: Call) -> Reply:
     """What this caller may do, with the token that it sent or with none."""
     environ = call.request.environ
     levels = {level.name.lower(): call.gate.allows(environ, level) for level in Access if level is not Access.PUBLIC}
-    return json_reply(levels | {"signed_in": call.gate.knows(environ)})
+    one_file = call.service.catalog.folder.only is not None
+    return json_reply(levels | {"signed_in": call.gate.knows(environ), "one_file": one_file})
 
 
 def _document(call: Call) -> dict[str, Any]:
