@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from dss.rules.limits import MAX_INPUTS
 from dss.rules.mistakes import Mistake
 from dss.rules.spelling import format_value, is_date, read_label
 from dss.rules.syntax import AtomSyntax, ConditionSyntax, InputSyntax, RuleSyntax, TargetSyntax, Token, TypeSyntax
@@ -16,6 +17,9 @@ def infer_inputs(rules: Sequence[RuleSyntax]) -> list[InputSyntax]:
         for atom in _atoms(rule.condition):
             key = _key(atom.name)
             names.setdefault(key, atom.name)
+            if len(names) > MAX_INPUTS:
+                message = f"the file has more than {MAX_INPUTS:,} inputs"
+                raise Mistake(atom.name.start, "limit", message, "Split it, or write fewer inputs.")
             for kind in map(_kind, atom.constants):
                 if kinds.setdefault(key, kind) == "DATE" and kind == "DATETIME":
                     kinds[key] = kind

@@ -46,13 +46,14 @@ def line_break_hint(request: Request, body: bytes) -> str:
 
 def parse_json(body: bytes) -> Any:
     """Unlike most parsers, this neither drops one of two equal keys nor rounds a long integer."""
+    if body.count(b"[") > 1 or _LONG_NUMBER.search(body):
+        return parse_carefully(body)
     try:
         document = orjson.loads(body)
     except orjson.JSONDecodeError:
         return parse_carefully(body)
     # Each key in the text has its colon, so if the counts agree then no key was dropped.
-    plain = body.count(b":") == _count_keys(document) and body.count(b"[") <= 1 and not _LONG_NUMBER.search(body)
-    return document if plain else parse_carefully(body)
+    return document if body.count(b":") == _count_keys(document) else parse_carefully(body)
 
 
 def parse_carefully(body: bytes) -> Any:

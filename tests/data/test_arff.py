@@ -65,3 +65,7 @@ def test_the_quick_path_agrees_with_the_tokeniser(rows):
 def test_plain_rows_take_the_quick_path(monkeypatch):
     monkeypatch.delattr(Body, "slowly")
     assert arff("1,'b c',no\n% remark\n?,'?',?\n") == {"n": [1, None], "c": ["b c", "?"], "y": ["no", None]}
+
+
+def test_braces_the_wrong_way_round():
+    assert refusal(read, "@attribute }{\n@data\n", "t.arff").line == 1

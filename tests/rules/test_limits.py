@@ -72,3 +72,9 @@ def test_errors_stop_at_the_limit_even_on_one_line_with_many_labels():
     assert len(raised.value.problems) == limits.MAX_PROBLEMS + 1
     assert raised.value.problems[7].hint == 'Did you mean "label7"?'
     assert len(str(raised.value)) < 500 * limits.MAX_PROBLEMS
+
+
+def test_a_sketchs_inputs_count_too(monkeypatch):
+    monkeypatch.setattr("dss.rules.sketch.MAX_INPUTS", 2)
+    assert parse_ruleset("IF a > 1 AND b > 1 AND a < 5 THEN x = y").rules
+    assert "more than 2 inputs" in refusal("IF a > 1 AND b > 1 AND c > 1 THEN x = y")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dss.plugin.loaders import Field, Kind, Source
 
 # As in Weka, a comma is white space.
-_TOKEN = re.compile(r"""([^\x00- ,{}%'"]+)|'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([{}'"])|%.*""")
+_TOKEN = re.compile(r"""([^\x00- ,{}%'"]+)|'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)"|([{}'"])|%.*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _JAVA_DATE = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
@@ -76,9 +76,10 @@ def read_header(text: Source) -> Header:
         words: list[Token] = []
         for line in text.lines():
             size, number = size + len(line.encode()), number + 1
-            words += tokens(line)
+            continued = bool(words)
+            words += (new := tokens(line))
             # A list of labels may run over several lines.
-            if words and (OPEN not in words or CLOSE in words or words[0].text.lower() != "@attribute"):
+            if words and (CLOSE in new or not (continued or OPEN in new) or words[0].text.lower() != "@attribute"):
                 yield words
                 words = []
 
@@ -99,7 +100,7 @@ def read_header(text: Source) -> Header:
 
 def _field(name: str, words: list[Token]) -> Field:
     kind = words[0].text.lower()
-    if words[0] == OPEN:
+    if words[0] == OPEN and CLOSE in words:
         return Field(name, Kind.LABELS, [word.text for word in words[1 : words.index(CLOSE)]])
     if re.match(r"(numeric|real|integer)($|[\[(])", kind):
         return Field(name, Kind.NUMBER)

@@ -66,9 +66,10 @@ def _records(text: Source, dialect: Dialect, start: int) -> Iterator[Record]:
             yield Record(cells, end, end := end + len(raw.encode()), raw)
     except csv.Error as error:
         message = "a quote opens on this line and is not closed where its cell ends"
+        hint = 'Close the quote. Inside a quoted cell, write a quote as "".'
         if "field limit" in str(error):
             message += f", or a cell is longer than {csv.field_size_limit():,} characters"
-        hint = 'Close the quote. Inside a quoted cell, write a quote as "".'
+            hint += " If a cell is that long, shorten it, or save the table as Parquet."
         raise text.error("open-quote", message, hint, _line_at(text, end), taken[0]) from None
 
 

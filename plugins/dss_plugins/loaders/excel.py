@@ -62,17 +62,24 @@ def _check_size(content: bytes, source: Source) -> None:
         if source.uploaded and (damaged := package.testzip()):
             raise zipfile.BadZipFile(f"{damaged} is damaged")
         for name in (name for name in package.namelist() if "worksheets/" in name):
-            with package.open(name) as part:
-                stated = _DIMENSION.search(head := part.read(4096))
-                if stated and not source.uploaded and _area(*stated.groups()) <= MAX_SHEET_CELLS:
-                    continue
-                column, row = b"A", b"1"
-                for cell in _FILLED_CELL.finditer(head + part.read()):
-                    column, row = max(column, cell[1], key=_by_length), max(row, cell[2], key=_by_length)
+            sheet = package.read(name)
+            if not source.uploaded and _states_a_fair_size(sheet):
+                continue
+            column, row = b"A", b"1"
+            for cell in _FILLED_CELL.finditer(sheet):
+                column, row = max(column, cell[1], key=_by_length), max(row, cell[2], key=_by_length)
             source.limit_size(cells=_area(column, row))
             if _area(column, row) > MAX_SHEET_CELLS:
                 message = f"a sheet reaches {(column + row).decode()}, which makes more than {MAX_SHEET_CELLS:,} cells"
                 raise source.error("too-large", message, "Delete any stray cell far from the table, or save it as CSV.")
+
+
+def _states_a_fair_size(sheet: bytes) -> bool:
+    """Spares a look at each cell. Some programs leave the size stale, which a far longer cell name gives away."""
+    if not (stated := _DIMENSION.search(sheet, 0, 4096)) or _area(*stated.groups()) > MAX_SHEET_CELLS:
+        return False
+    column, row = stated.groups()
+    return not re.search(rb' r="(?:[A-Z]{%d}|[A-Z]*+\d{%d})' % (len(column) + 1, len(row) + 1), sheet)
 
 
 def _by_length(place: bytes) -> tuple[int, bytes]:
