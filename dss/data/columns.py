@@ -64,10 +64,11 @@ class ColumnReader:
     def quick_numbers(self, cells: pa.ChunkedArray, *, codes: bool = False) -> Column | None:
         """The column, if it holds numbers that need no judgement."""
         kind = cells.type
-        if pa.types.is_floating(kind) or pa.types.is_integer(kind):
-            # Widening 0.1 from 32 bits would give 0.10000000149.
-            values = to_numpy(cells.cast(pa.string()) if kind == pa.float32() else cells, np.float64, np.nan)
-            if codes and pa.types.is_integer(kind) and (np.abs(values) >= 1e16).any():
+        if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+            # Widening 0.1 from 32 bits would give 0.10000000149, and a decimal's own cast may miss the nearest float.
+            by_digits = kind == pa.float32() or pa.types.is_decimal(kind)
+            values = to_numpy(cells.cast(pa.string()) if by_digits else cells, np.float64, np.nan)
+            if codes and not pa.types.is_floating(kind) and (np.abs(values) >= 1e16).any():
                 return None
             unreadable = {int(row): str(values[row]) for row in np.flatnonzero(np.isinf(values))}
             values[list(unreadable)] = np.nan
