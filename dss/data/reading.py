@@ -182,11 +182,19 @@ def _target_fault(dataset: Dataset) -> str | None:
 
 def _target_notices(dataset: Dataset, rows: int, *, chosen: bool) -> list[str]:
     target = dataset.target.name
-    notices = [f'left out {counted(rows - len(dataset), "row")} with no "{target}"'] if rows > len(dataset) else []
+    notices = unlabelled_notices(target, rows - len(dataset))
     if not chosen and len(dataset) and (reason := guards.reason_to_leave_out(dataset.target, target)):
         notices.append(f'the target is the last column, "{target}", but {reason}; name another with --target')
-    return notices + [
-        f'"{name}" alone predicts "{target}" almost perfectly; if it is known only afterwards, '
+    return notices + leak_notices(dataset)
+
+
+def unlabelled_notices(target: str, rows: int) -> list[str]:
+    return [f'left out {counted(rows, "row")} with no "{target}"'] if rows else []
+
+
+def leak_notices(dataset: Dataset) -> list[str]:
+    return [
+        f'"{name}" alone predicts "{dataset.target.name}" almost perfectly; if it is known only afterwards, '
         f"add --ignore {shlex.quote(name)}"
         for name in guards.leaks(dataset)
     ]

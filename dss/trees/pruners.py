@@ -79,10 +79,18 @@ def mdl(data: Dataset, grow: Grow) -> Tree:
     """SLIQ's full pruning (Mehta, Agrawal and Rissanen, 1996): a bit for each node and error, and the test's cost."""
     need_classes(data, "mdl")
     tree = grow(data)
-    uses = Counter(node.input for node in tree.tests_upward())
+    return prune_by_length(tree, input_uses(tree))
+
+
+def input_uses(tree: Tree) -> Counter[str]:
+    return Counter(node.input.name for node in tree.nodes() if node.input)
+
+
+def prune_by_length(tree: Tree, uses: Counter[str]) -> Tree:
+    """`uses` says how often the unpruned tree tests each input."""
 
     def as_test(node: Node, costs: list[float]) -> float:
-        return 1 + (math.log(uses[node.input]) if node.groups else 1) + sum(costs)
+        return 1 + (math.log(uses[node.input.name]) if node.input and node.groups else 1) + sum(costs)
 
     return prune_upward(tree, "MDL", lambda node: 1 + node.error, as_test)
 
