@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -22,6 +22,7 @@ from dss.plugin.registry import Registry, installed
 from dss.rules.classes import class_named
 from dss.rules.model import Rule, RuleSet
 from dss.text import counted, fold, nearest
+from dss.trees.arrays import Floats
 from dss.trees.counting import recount
 from dss.trees.to_rules import tree_to_rules
 from dss.trees.tree import Tree
@@ -31,6 +32,8 @@ log = logging.getLogger("dss")
 MOST_WEIGHT = 1e15
 LARGEST_TARGET = 1e100
 
+# These say how the work is done or shown, and change no rule.
+_UNRECORDED = {"steps", "master", "task_rows"}
 _COSTS = fields.Dict(values=fields.Float(validate=validate.Range(1e-6, 1e6)))
 
 
@@ -61,8 +64,7 @@ class Learner:
         return cls(algorithm, loaded[0], PreparationAndPruning().load({}) | loaded[1], costs, registry)
 
     def fit(self, data: Dataset) -> tuple[RuleSet, Tree | None]:
-        if data.target.kind.ordered and not self.algorithm.regression:
-            raise DataError(self._needs_classes(data))
+        self.check_target(data)
         if not 0 < data.weights.sum() <= MOST_WEIGHT:
             message = f"the rows' weights add up to {data.weights.sum():g}"
             raise DataError(
@@ -80,19 +82,31 @@ class Learner:
         model = self._learn_with_costs(prepared, costs) if costs else self._learn(prepared)
         if self.options.get("steps") and not (isinstance(model, Tree) and model.steps):
             log.warning("%s has no steps to show, since its result does not come from the grower", self.algorithm.name)
-        log.info("writing the rules")
-        ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else _named(model.rules))
-        ruleset = replace(ruleset, target=replace(ruleset.target, costs=costs))
+        ruleset = _written(data, model, costs)
         if len(ruleset.rules) == 1 and (data.weights != 1).any():
             total = f"{data.weights.sum():.6g} cases in {counted(len(data), 'row')}"
             log.warning("no test has enough cases behind it; weights count as cases, and these make %s", total)
         return (ruleset, model) if isinstance(model, Tree) else (with_evidence(ruleset, data), None)
 
+    def fit_elsewhere(
+        self, declared: Dataset, totals: Floats, learn: Callable[[Floats | None], Tree]
+    ) -> tuple[RuleSet, Tree]:
+        """For rows that are not here, with these `totals` by class. `learn` is given any weights for the classes."""
+        costs = class_costs(self.costs, declared.target)
+        factors = _cost_factors(costs, declared.target, totals)
+        tree = _without_costs(learn(factors), factors) if costs else learn(None)
+        return _written(declared, tree, costs), tree
+
+    def check_target(self, data: Dataset) -> None:
+        if data.target.kind.ordered and not self.algorithm.regression:
+            raise DataError(self._needs_classes(data))
+
     def describe(self) -> str:
         """The name, with the options that shape the rules and are not at their defaults."""
         defaults = self.algorithm.options().fields | shared_options(self.algorithm).fields
-        given = {key: value for key, value in {**self.shared, **self.options}.items() if key in defaults}
-        changed = {key: value for key, value in given.items() if value != defaults[key].load_default and key != "steps"}
+        given = {**self.shared, **self.options}
+        recorded = (given.keys() & defaults.keys()) - _UNRECORDED
+        changed = {key: given[key] for key in recorded if given[key] != defaults[key].load_default}
         settings = [f"{key}={json.dumps(value, default=str)}" for key, value in sorted(changed.items())]
         return f"{self.algorithm.name} ({', '.join(settings) or 'default options'})"
 
@@ -113,15 +127,10 @@ class Learner:
 
     def _learn_with_costs(self, data: Dataset, costs: Mapping[str, float]) -> Tree | RuleSet:
         """The algorithm sees each case weighted by the cost of missing it (Ting, 2002), and the evidence does not."""
-        by_class = np.array([costs.get(label, 1.0) for label in data.target.labels])
-        # The total weight stays the same, so that least sizes and confidence limits keep their meaning.
-        factors = by_class * (data.weights.sum() / (data.weights @ by_class[data.target.values] or 1) or 1)
+        totals = np.bincount(data.target.values, data.weights, len(data.target.labels)).astype(float)
+        factors = _cost_factors(costs, data.target, totals)
         model = self._learn(replace(data, weights=data.weights * factors[data.target.values]))
-        if isinstance(model, RuleSet):
-            return model
-        for node in model.nodes():
-            node.weights = (node.weights / factors).tolist()
-        return replace(model, costs=tuple(factors.tolist()))
+        return model if isinstance(model, RuleSet) else _without_costs(model, factors)
 
     def _needs_classes(self, data: Dataset) -> Problem:
         name = data.target.name
@@ -132,6 +141,24 @@ class Learner:
             f"To predict the number, use --algorithm {' or '.join(able)}. "
             f'Otherwise choose another column with --target or, if each value is a class, add --type "{name}=label".',
         )
+
+
+def _cost_factors(costs: Mapping[str, float], target: Column, totals: Floats) -> Floats:
+    """The total weight stays the same, so that least sizes and confidence limits keep their meaning."""
+    by_class = np.array([costs.get(label, 1.0) for label in target.labels])
+    return by_class * float(totals.sum() / (totals @ by_class or 1) or 1)
+
+
+def _without_costs(tree: Tree, factors: Floats) -> Tree:
+    for node in tree.nodes():
+        node.weights = (node.weights / factors).tolist()
+    return replace(tree, costs=tuple(factors.tolist()))
+
+
+def _written(data: Dataset, model: Tree | RuleSet, costs: dict[str, float]) -> RuleSet:
+    log.info("writing the rules")
+    ruleset = rule_set(data, tree_to_rules(model) if isinstance(model, Tree) else _named(model.rules))
+    return replace(ruleset, target=replace(ruleset.target, costs=costs))
 
 
 def _named(rules: Sequence[Rule]) -> list[Rule]:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import logging
+import os
 import time
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +16,11 @@ from dss.analysis.keep_declarations import check_units, conformed
 from dss.api import Rules, as_rules, parse
 from dss.data.dataset import Dataset
 from dss.data.habits import Habits
+from dss.data.memory import is_spark_frame
 from dss.data.reading import ReadOptions, read_dataset
 from dss.engine.testing import failed_tests
-from dss.errors import DssError, Problem
+from dss.errors import DssError, OptionError, Problem
+from dss.extras import extra
 from dss.files import StrPath
 from dss.learner import Learner, class_costs
 from dss.provenance import as_learned, is_provenance, learned_by, with_checksum
@@ -30,10 +34,13 @@ log = logging.getLogger("dss")
 
 @dataclass(frozen=True)
 class Learned:
+    """On Spark, `data` has the table's columns but not its rows."""
+
     rules: Rules
     tree: Tree | None
     data: Dataset
     rows: int
+    rows_learned: int
     seconds: dict[str, float]
 
 
@@ -42,7 +49,9 @@ def learn(data: Any, *, algorithm: str | None = None, keep: Rules | StrPath | No
 
     `options` are those of reading, such as `target` and `ignore`, the algorithm's own, and `cost`.
     What a person wrote in the rules to `keep` is carried over. The algorithm is by default theirs, or else c45.
+    A Spark DataFrame stays where it is, and sprint learns from it.
     """
+    algorithm = algorithm or ("sprint" if is_spark_frame(data) else None)
     reading = {field.name: options.pop(field.name) for field in fields(ReadOptions) if field.name in options}
     old = None if keep is None else as_rules(keep)
     rules = learn_from(data, ReadOptions(**reading), learner_for(algorithm, options, old), old).rules
@@ -66,6 +75,8 @@ def learner_for(algorithm: str | None, options: dict[str, Any], old: Rules | Non
 
 
 def learn_from(source: Any, reading: ReadOptions, learner: Learner, old: Rules | None = None) -> Learned:
+    if learner.algorithm.on_spark and _is_for_spark(source, reading, learner.options["master"]):
+        return _learn_on_spark(source, reading, learner, old)
     started = time.perf_counter()
     log.info("reading the table")
     table = read_dataset(source, _reading_as(old.ruleset, reading) if old else reading, learner.registry)
@@ -79,16 +90,50 @@ def learn_from(source: Any, reading: ReadOptions, learner: Learner, old: Rules |
     ruleset, tree = learner.fit(data)
     fitted = time.perf_counter()
 
-    origin = f"Learned by {learner.describe()} from {counted(len(data), 'row')}, hash {_fingerprint(table.dataset)}"
-    header = (origin, *table.habits.comments())
-    if old:
-        rules = _relearned(old, ruleset, header)
-    else:
-        text = with_checksum(format_ruleset(replace(ruleset, comments=header)))
-        comments = tuple(line[2:] for line in text.split("\n", len(header) + 1)[:-1])
-        rules = Rules(text, replace(ruleset, comments=comments), data.name)
-    seconds = {"load": loaded - started, "fit": fitted - loaded, "write": time.perf_counter() - fitted}
-    return Learned(rules, tree, data, table.rows, seconds)
+    header = _header(learner, len(data), _fingerprint(table.dataset), table.habits)
+    rules = _relearned(old, ruleset, header) if old else _fresh(ruleset, header, data.name)
+    return Learned(rules, tree, data, table.rows, len(data), _seconds(started, loaded, fitted))
+
+
+def _is_for_spark(source: Any, reading: ReadOptions, master: str | None) -> bool:
+    """Spark reads Parquet. Any other file is read here, since only dss reads it as people write it."""
+    if is_spark_frame(source):
+        return True
+    if isinstance(source, str | os.PathLike):
+        spread = Path(source).is_dir() or "://" in os.fspath(source)
+        if spread and not master:
+            hint = "Add --set master=URL, where local[*] is this machine."
+            raise OptionError(Problem("no-master", "a folder or a URL is read by Spark, which needs a master", hint))
+        if master and (spread or (reading.format or Path(source).suffix[1:]).lower() in ("parquet", "pq")):
+            return True
+    if master:
+        log.warning("only Parquet and Spark's DataFrames go to Spark, so this table is learned from in memory")
+    return False
+
+
+def _learn_on_spark(source: Any, reading: ReadOptions, learner: Learner, old: Rules | None) -> Learned:
+    with extra("spark", "pyspark"):
+        from dss.spark.learning import fit_on_spark
+
+    started = time.perf_counter()
+    ruleset, tree, table, rows, fingerprint, loaded = fit_on_spark(source, reading, learner, keep=bool(old))
+    fitted, name = time.perf_counter(), table.dataset.name if is_spark_frame(source) else Path(source).stem
+    rules = _fresh(ruleset, _header(learner, rows, fingerprint, table.habits), name)
+    return Learned(rules, tree, table.dataset, table.rows, rows, _seconds(started, loaded, fitted))
+
+
+def _header(learner: Learner, rows: int, fingerprint: str, habits: Habits) -> tuple[str, ...]:
+    return f"Learned by {learner.describe()} from {counted(rows, 'row')}, hash {fingerprint}", *habits.comments()
+
+
+def _fresh(ruleset: RuleSet, header: tuple[str, ...], name: str) -> Rules:
+    text = with_checksum(format_ruleset(replace(ruleset, comments=header)))
+    comments = tuple(line[2:] for line in text.split("\n", len(header) + 1)[:-1])
+    return Rules(text, replace(ruleset, comments=comments), name)
+
+
+def _seconds(started: float, loaded: float, fitted: float) -> dict[str, float]:
+    return {"load": loaded - started, "fit": fitted - loaded, "write": time.perf_counter() - fitted}
 
 
 def _reading_as(old: RuleSet, reading: ReadOptions) -> ReadOptions:

@@ -57,7 +57,7 @@ def learn(
 ) -> None:
     """Learn rules from a table.
 
-    DATA is a file, or - for standard input.
+    DATA is a file, or - for standard input. For sprint on Spark, it may also be a folder or a URL of Parquet.
     """
     from dss.api import parse
     from dss.engine.testing import failed_tests, not_replaced
@@ -154,7 +154,7 @@ def _figures(learned: "Learned") -> dict[str, Any]:
     return {
         "target": ruleset.target.name,
         "rows": learned.rows,
-        "rows_learned": len(learned.data),
+        "rows_learned": learned.rows_learned,
         "rules": len(ruleset.rules),
         "conditions": ruleset.condition_count(),
         "version": learned.rules.version,
@@ -168,7 +168,7 @@ def _summary(learned: "Learned", algorithm: str) -> str:
     ruleset, policies = learned.rules.ruleset, _policies(learned)
     ruleset = replace(ruleset, rules=tuple(rule for rule in ruleset.rules if rule.evidence is not None))
     size = f"{counted(len(ruleset.rules), 'rule')} with {counted(ruleset.condition_count(), 'condition')}"
-    lines = [f"{algorithm} learned {size} for {ruleset.target.name}, from {counted(len(learned.data), 'row')}."]
+    lines = [f"{algorithm} learned {size} for {ruleset.target.name}, from {counted(learned.rows_learned, 'row')}."]
     lines += _fit(ruleset)
     if learned.tree and ruleset.target.labels and len(ruleset.rules) > _READABLE:
         lines.append("For a list short enough to read, try --algorithm compact.")

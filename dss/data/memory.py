@@ -27,7 +27,15 @@ def from_records(records: Sequence[Mapping[Any, Any]]) -> dict[Any, pa.Array]:
     return {name: _array([record.get(name) for record in records]) for name in names}
 
 
+def is_spark_frame(given: Any) -> bool:
+    return type(given).__module__.startswith("pyspark.sql.") and hasattr(given, "mapInArrow")
+
+
 def _columns(given: Any) -> tuple[Iterable[Any], list[Any]]:
+    if type(given).__module__.startswith("pyspark."):
+        # It offers Arrow's stream, and would bring every row to this machine.
+        hint = "On Spark, score a DataFrame or learn from it with sprint. Otherwise, collect a sample with toArrow()."
+        raise DataError(Problem("spark-table", "this needs the rows on one machine, and Spark holds them", hint))
     if type(given).__module__.partition(".")[0] == "pandas" and hasattr(given, "columns"):
         levels = [name for name in given.index.names if name is not None and name not in given.columns]
         pairs = [*((name, given.index.get_level_values(name)) for name in levels), *given.items()]

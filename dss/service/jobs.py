@@ -189,7 +189,9 @@ def is_settable(option: Mapping[str, Any], package: str) -> bool:
     """Free text for another package's option, and its default, might name a file on the server."""
     from dss.plugin.registry import OWN_PACKAGE
 
-    return package == OWN_PACKAGE or option["type"] != "string" or "choices" in option
+    # Spark's master would have the server connect to a host of the caller's choosing.
+    trusted = package == OWN_PACKAGE and option["name"] != "master"
+    return trusted or option["type"] != "string" or "choices" in option
 
 
 def _refuse_free_text(algorithm: str, given: Mapping[str, Any]) -> None:
@@ -199,7 +201,7 @@ def _refuse_free_text(algorithm: str, given: Mapping[str, Any]) -> None:
     if offer := installed().algorithms.get(algorithm):
         for option in options_of(offer.item):
             if option["name"] in given and not is_settable(option, offer.package):
-                detail = f"{option['name']} cannot be set over HTTP, since free text might name a file on the server"
+                detail = f"{option['name']} cannot be set over HTTP, since free text might name a file or a host"
                 raise Refusal(422, "bad-option", detail, "Leave it out, or use `dss learn`.")
 
 

@@ -12,6 +12,8 @@ from dss.plugin.algorithms import (
     prune_option,
 )
 
+GROWTH = Growth(measure="gini", labels="two groups")
+
 
 class SLIQOptions(TreeOptions):
     prune = prune_option("mdl")
@@ -23,7 +25,7 @@ class CARTOptions(SLIQOptions):
 
 
 def learn(data: Dataset, options: Options) -> Tree:
-    return learn_tree(data, options, Growth(measure="gini", labels="two groups"))
+    return learn_tree(data, options, GROWTH)
 
 
 SLIQ = Algorithm("sliq", "Gini, two branches at each test, and MDL pruning.", learn, SLIQOptions)
