@@ -156,6 +156,11 @@ def test_options_of_reading_apply(penguins):
     assert (model.predict_proba(marked) == model.predict_proba(blank)).all()
 
 
+def test_a_mark_for_gaps_takes_no_class_away():
+    X, y = [[1], [2]] * 3, [-1, 1] * 3
+    assert RuleClassifier(missing=[-1]).fit(X, y).predict(X).tolist() == y
+
+
 @pytest.mark.parametrize("algorithm", ["c45", "cart"])
 def test_weights_are_repeats(algorithm, penguins):
     X, y = penguins
@@ -225,6 +230,7 @@ def test_a_clone_has_its_own_options():
         (RuleClassifier("c54"), [[1], [2]], [0, 1], 'no algorithm "c54"'),
         (RuleRegressor("c45"), [[1], [2]], [0, 1], "c45 learns classes"),
         (RuleClassifier(), [[1], [2]], [0.5, 1], "use RuleRegressor"),
+        (RuleClassifier(), [[1], [2]], np.array([0.5, 1], object), "use RuleRegressor"),
         (RuleClassifier(), [[1], [2]], ["a", None], "y has gaps"),
         (RuleClassifier(), [[1], [2]], ["a", np.nan], "y has gaps"),
         (RuleClassifier(), [[1], [2]], pd.Series(["a", 1]), "mixes types"),

@@ -92,7 +92,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
     @_as_value_errors()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learns `rules_`. A row's weight is the number of cases that it stands for."""
-        vars(self).pop("rules_", None)
+        self.__dict__.pop("rules_", None)
         X, _ = validate_data(self, frame_or_array(X), y, skip_check_array=True)
         names = list(getattr(self, "feature_names_in_", [f"x{index}" for index in range(X.shape[1])]))
         name, y = target_name(y, names), target_values(y)
@@ -101,7 +101,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
 
         options = {key: value for key, value in self._options.items() if value is not None}
         reading = ReadOptions(target=name, **{key: options.pop(key) for key in _READING if key in options})
-        target, outcomes = self._read_target(name, y, weights)
+        target, outcomes = self._read_target(reading, y, weights)
         if target.kind is Kind.NUMBER:
             reading = replace(reading, types={**reading.types, name: "number"})
         fields, columns = features(X, names, range(len(names)))
@@ -110,7 +110,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         self._names, self.rules_ = learned.data.names, learned.rules
         return self
 
-    def _read_target(self, name: str, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
+    def _read_target(self, reading: ReadOptions, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
         """Also notes what to answer for a row that the rules cannot decide."""
         raise NotImplementedError
 
@@ -162,12 +162,12 @@ class RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
         chances /= chances.sum(axis=1, keepdims=True)
         return chances
 
-    def _read_target(self, name: str, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
+    def _read_target(self, reading: ReadOptions, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
         self.classes_, codes = encode_classes(y)
-        self._labels = class_labels(self.classes_)
+        self._labels = class_labels(self.classes_, reading.missing)
         self._prior = np.bincount(codes, weights) / weights.sum()
         cells = pa.DictionaryArray.from_arrays(from_numpy(codes), strings(self._labels))
-        return Field(name, Kind.LABELS, self._labels), cells
+        return Field(str(reading.target), Kind.LABELS, self._labels), cells
 
     def _declared(self) -> list[int]:
         """The index in `classes_` of each class of the rules."""
@@ -192,10 +192,10 @@ class RuleRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return to_numpy(self._score(X)["decision"], np.float64, self._mean)
 
-    def _read_target(self, name: str, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
+    def _read_target(self, reading: ReadOptions, y: NDArray[Any], weights: NDArray[np.float64]) -> tuple[Field, Cells]:
         y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
         self._mean = float(np.average(y, weights=weights))
-        return Field(name, Kind.NUMBER), from_numpy(y)
+        return Field(str(reading.target), Kind.NUMBER), from_numpy(y)
 
 
 def _checked_weights(given: Any) -> NDArray[np.float64]:

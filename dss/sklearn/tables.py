@@ -19,7 +19,7 @@ from dss.text import clean, fold
 
 def frame_or_array(X: Any) -> Any:
     """A data frame stays as it is, since an array would lose its columns' types."""
-    if hasattr(X, "columns") and all(X.shape):
+    if hasattr(X, "shape") and hasattr(X, "columns") and all(X.shape):
         return X
     # Left to itself, NumPy turns the numbers in a list of mixed rows into text.
     rows = np.array(X, object) if isinstance(X, list | tuple) else X
@@ -74,8 +74,6 @@ def target_values(y: Any) -> NDArray[Any]:
 
 def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The sorted classes, and each row's index among them."""
-    if y.dtype.kind == "f" and (y % 1).any():
-        raise ValueError("Unknown label type: continuous. To predict a number, use RuleRegressor.")
     if y.dtype != object:
         classes, codes = np.unique(y, return_inverse=True)
         return classes, codes.astype(np.int32)
@@ -90,13 +88,15 @@ def encode_classes(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
     return classes, ranks.astype(np.int32)[to_numpy(coded.indices, np.int32)]
 
 
-def class_labels(classes: NDArray[Any]) -> list[str]:
-    """What the rule file calls each class. Its labels are trimmed, so a class that is not stands in quotes."""
+def class_labels(classes: NDArray[Any], gap_marks: Sequence[str]) -> list[str]:
+    """What the rule file calls each class. One that reading would trim, or take for a gap, stands in quotes."""
 
     def label(value: Any) -> str:
         if isinstance(value, bool):
             return str(value).lower()
+        if isinstance(value, float) and value % 1:
+            raise ValueError("Unknown label type: continuous. To predict a number, use RuleRegressor.")
         text = format_ordered(value) if isinstance(value, float) else str(value)
-        return text if text and text == clean(text) else ascii(text)
+        return text if text and text == clean(text) and text not in gap_marks else ascii(text)
 
     return unique_names(map(label, classes.tolist()))
