@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from unittest.mock import Mock
 
 import numpy as np
 import openpyxl
@@ -77,8 +78,9 @@ def test_running_out_of_memory_while_reading_is_a_message(tmp_path):
     assert "not enough memory" in refusal(tmp_path, "learn t.parquet", parquet(60_000, "x" * MIB))
 
 
-def test_running_out_of_memory_while_learning_is_a_message(run_dss, examples, monkeypatch):
-    monkeypatch.setattr("dss.learner.Learner.fit", lambda *_: np.empty(2**60, np.uint8))
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_running_out_of_memory_while_learning_is_a_message(run_dss, examples, monkeypatch, error):
+    monkeypatch.setattr("dss.learner.Learner.fit", Mock(side_effect=error))
     result = run_dss("learn", examples / "play-tennis.txt", "--json")
     assert (result.exit_code, '"out-of-memory"' in result.stdout) == (1, True)
 

@@ -75,7 +75,10 @@ class LazyGroup(click.Group):
         except DssError as error:
             report_error(error)
             ctx.exit(2 if isinstance(error, OptionError) else 1)
-        except MemoryError as error:
+        except (MemoryError, RuntimeError) as error:
+            # That is how Python reports no room for a thread's stack.
+            if isinstance(error, RuntimeError) and error.args != ("can't start new thread",):
+                raise
             # The traceback holds on to whatever filled the memory.
             error.__traceback__ = None
             report_error(DssError(OUT_OF_MEMORY))
