@@ -141,6 +141,7 @@ class Run(Schema):
     id = fields.String(required=True)
     time = fields.DateTime(required=True)
     table = fields.String(required=True)
+    number = fields.Integer(required=True, metadata=about("Among the runs of its table."))
     settings = fields.Dict(required=True, metadata=about("The parameters that started it."))
     state = fields.String(required=True, validate=validate.OneOf(STATES))
     progress = fields.Nested(Progress, required=True, allow_none=True)
@@ -153,6 +154,7 @@ class Runs(Schema):
 
 
 class GrownNode(Node):
+    cases = fields.Float(required=True)
     remark = fields.String(required=True, metadata=about("Its cases and, at a leaf, how many it gets wrong."))
 
 

@@ -159,7 +159,8 @@ def _keep_tree(stem: Path, tree: Tree, data: Dataset) -> int:
     write_json(stem.with_suffix(".passages"), list(map(tuple, ways)))
     # Nodes whose working was not kept were grown after the others. No case reached those that were never grown.
     order = {place: step.number if step else np.inf for place, step in enumerate(steps) if nodes[place].weight}
-    drawn = {"classes": main_classes(outline.weights), "nodes": outline_nodes(outline)}
+    counted = [shown | {"cases": each.weight} for shown, each in zip(outline_nodes(outline), nodes, strict=True)]
+    drawn = {"classes": main_classes(outline.weights), "nodes": counted}
     write_json(stem.with_suffix(".json"), drawn | {"growth": sorted(order, key=order.__getitem__)})
     return sum(not each.children for each in nodes)
 

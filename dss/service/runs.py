@@ -38,8 +38,11 @@ class Runs:
 
     def start(self, table: StoredTable, settings: Mapping[str, Any]) -> dict[str, Any]:
         key = os.urandom(8).hex()
-        with self._shelf.adding(key, table=table.id, settings=settings) as folder:
-            self._check_room()
+        about: dict[str, Any] = {"table": table.id, "settings": settings}
+        with self._shelf.adding(key, about) as folder:
+            runs = self._shelf.listed()
+            self._check_room(runs)
+            about["number"] = 1 + max((run["number"] for run in runs if run["table"] == table.id), default=0)
             alive = (folder / "alive").open("w")
             fcntl.flock(alive, fcntl.LOCK_EX)
         job = partial(_learn, folder, table, settings)
@@ -88,8 +91,7 @@ class Runs:
         for thread in self._threads:
             thread.join(_CANCEL_SECONDS)
 
-    def _check_room(self) -> None:
-        runs = self._shelf.listed()
+    def _check_room(self, runs: list[dict[str, Any]]) -> None:
         if len(runs) >= limits.MAX_RUNS:
             raise Refusal(409, "full", f"the service keeps up to {limits.MAX_RUNS} runs", "Delete a run first.")
         if sum(_is_alive(self.folder(run["id"])) for run in runs) >= limits.MAX_RUNNING_RUNS + limits.MAX_WAITING_RUNS:

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -51,8 +51,8 @@ class Shelf:
             raise self.missing(key) from None
 
     @contextmanager
-    def adding(self, key: str, **about: Any) -> Iterator[Path]:
-        """The thing's folder, to be filled. Nobody else adds meanwhile, so that a limit can be checked."""
+    def adding(self, key: str, about: Mapping[str, Any]) -> Iterator[Path]:
+        """The thing's folder, to be filled before `about` is written. Nobody else adds meanwhile."""
         folder = self.path / key
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
@@ -120,7 +120,7 @@ class Tables:
         digest.update(content)
         digest.update(names)
         key, size = digest.hexdigest()[:16], len(content) + len(names)
-        with self._shelf.adding(key, name=name, bytes=size, example=None) as folder:
+        with self._shelf.adding(key, {"name": name, "bytes": size, "example": None}) as folder:
             sizes = {each["id"]: each["bytes"] for each in self._shelf.listed()}
             if key not in sizes:
                 if len(sizes) >= limits.MAX_TABLES or sum(sizes.values()) + size > limits.MAX_STORED_BYTES:

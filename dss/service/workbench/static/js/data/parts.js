@@ -1,0 +1,74 @@
+// What the Data, Learn and Tree views all show. Its styles are in css/parts.css.
+
+import { h, number, percent, swatch } from "../dom.js";
+
+/** A class that has no place among the `classes` is grey. */
+export const colourOf = (label, classes) => `var(--class-${classes.includes(label) ? classes.indexOf(label) : 7})`;
+
+export const legend = (classes) =>
+  h("ul", { class: "legend", "aria-label": "Classes" }, classes.map((label) => h("li", {}, swatch(colourOf(label, classes)), label)));
+
+export const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+
+/** `weights` are pairs of a class and its cases. */
+export const inWords = (weights) => weights.filter(([, weight]) => weight).map(([label, weight]) => `${number(weight)} ${label}`).join(", ");
+
+/** One bar in the order of the legend, so that place tells the classes apart as well as colour. */
+export function stacked(weights, classes) {
+  const shown = new Map(weights);
+  const others = sum(weights.filter(([label]) => !classes.includes(label)).map(([, weight]) => weight));
+  const parts = [...classes.map((label) => [label, shown.get(label)]), [null, others]].filter(([, weight]) => weight);
+  const total = sum(parts.map(([, weight]) => weight));
+  const part = ([label, weight]) => h("i", { style: { "--share": (100 * weight) / total, "--colour": colourOf(label, classes) } });
+  return h("span", { class: "stacked", "aria-hidden": true }, parts.map(part));
+}
+
+/** The heaviest classes with their cases and shares. */
+export function classList(weights, classes, most = 8) {
+  const total = sum(weights.map(([, weight]) => weight));
+  const ranked = weights.filter(([, weight]) => weight).sort((a, b) => b[1] - a[1]);
+  const rest = ranked.slice(most);
+  const item = (name, weight, colour) =>
+    h("li", {}, h("span", {}, swatch(colour), name), h("span", { class: "number" }, number(weight)), h("span", { class: "number muted" }, percent(weight / total)));
+  const items = ranked.slice(0, most).map(([label, weight]) => item(label, weight, colourOf(label, classes)));
+  if (rest.length) items.push(item(`${number(rest.length)} more`, sum(rest.map(([, weight]) => weight)), colourOf(null, classes)));
+  return h("ul", { class: "class-list" }, items);
+}
+
+/**
+ * A table that scrolls, by keyboard too. The columns in `words` hold text and the others figures; by default all are text.
+ * `mark(row, column)` gives a cell's further attributes.
+ */
+export function table(label, { header, rows, words }, mark = () => null) {
+  const kind = (column) => (words && !words.includes(column) ? "number" : null);
+  const cell = (row) => (content, column) =>
+    h(column ? "td" : "th", { class: kind(column), scope: column ? null : "row", ...mark(row, column) }, content ?? h("span", { class: "muted" }, "(gap)"));
+  const head = h("thead", {}, h("tr", {}, header.map((name, column) => h("th", { class: kind(column), scope: "col" }, name))));
+  const body = h("tbody", {}, rows.map((cells, row) => h("tr", {}, cells.map(cell(row)))));
+  return h("div", { class: "scroll cells", tabindex: 0, role: "region", "aria-label": label }, h("table", {}, head, body));
+}
+
+/** A function that runs `work`, never twice at once, since the service has few places for heavy work. `work` is told whether a later call has outdated it. */
+export function latestOnly(work) {
+  let calls = 0;
+  let queue = Promise.resolve();
+  return (...given) => {
+    const call = ++calls;
+    const outdated = () => call !== calls;
+    const result = queue.then(() => outdated() || work(outdated, ...given)).catch((error) => {
+      if (!outdated()) throw error;
+    });
+    queue = result.catch(() => {});
+    return result;
+  };
+}
+
+/** Put these parameters in the page's URL. A list repeats its key, and null removes it. */
+export function setParameters(changes) {
+  const url = new URL(location);
+  for (const [key, value] of Object.entries(changes)) {
+    url.searchParams.delete(key);
+    for (const each of [value ?? []].flat()) url.searchParams.append(key, each);
+  }
+  history.replaceState(null, "", url);
+}
