@@ -105,7 +105,7 @@ class DecideQuery(CaseQuery):
 
 class ScoreQuery(CaseQuery, ReadingQuery):
     class Meta:
-        exclude = ("sheet", "format")
+        exclude = ("format",)
 
     table = table_field()
     probability = fields.String(metadata=about("A class, whose chance each row then gets as `probability`."))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from dss.service.jobs import Task
+from dss.service.limits import MAX_BATCH_BYTES
 from dss.service.replies import Refusal, Reply, json_reply
 from dss.service.schemas import read_options
 from dss.service.scratch import StoredTable, Tables
@@ -14,6 +15,7 @@ from dss.text import printable
 
 if TYPE_CHECKING:
     from dss.data.reading import Reading
+    from dss.data.source import Upload
 
 _FIRST_ROWS = 10
 _MOST_COLUMNS = 40
@@ -26,6 +28,23 @@ def store(task: Task, tables: Tables) -> Reply:
     # Some browsers send the whole path.
     name = printable(task.query.get("name", data.filename)).replace("\\", "/").rpartition("/")[2] or "data"
     return json_reply(tables.add(name, data.content, names.content if names else b"").about(), 201)
+
+
+def weigh(upload: "Upload", query: Mapping[str, Any]) -> Reply:
+    """Refuses a packed table that unpacks to more than a process that decides would take as CSV."""
+    from dss.data.opening import open_table
+    from dss.data.options import ReadOptions
+
+    size = 0
+    with open_table(upload, ReadOptions(**read_options(query))) as table:
+        for batch in table.batches():
+            size += sum(column.nbytes for column in batch.columns)
+            # Arrow spends more bytes on a short cell than CSV does.
+            if size > 4 * MAX_BATCH_BYTES:
+                raise Refusal(
+                    413, "too-large", "unpacked, the table is too large", "Send it in parts, or use `dss score`."
+                )
+    return json_reply({})
 
 
 def profile(table: StoredTable, query: Mapping[str, Any]) -> Reply:

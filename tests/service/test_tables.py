@@ -84,7 +84,7 @@ def test_a_stored_table_stands_in_for_a_body(service):
     for route in ("score", "check", "diff"):
         assert service.post(f"{bands}/{route}?table={table}", None, DECIDER).status == 401
     packed = upload(service, gzip.compress(TABLE.encode())).json["id"]
-    assert service.post(f"{bands}/score?table={packed}", None, ADMIN).json["code"] == "packed"
+    assert service.post(f"{bands}/score?table={packed}", None, ADMIN).text == service.post(f"{bands}/score", TABLE).text
 
 
 def test_a_cases_path_runs_through_the_rule_sets_tree(service):

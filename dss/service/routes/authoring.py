@@ -1,5 +1,6 @@
 """What an editor or a form needs, so that it need not know the rule language."""
 
+import re
 from contextlib import suppress
 
 from dss.engine.values import wanted
@@ -19,6 +20,7 @@ from dss.service.schemas import VersionQuery, load
 routes = Routes()
 
 _SET = "/v1/rulesets/{name}"
+_HIGHLIGHTED = ("COMMENT", "STRING", "SCALAR", "TAG", "NAME")
 _TEXT = {"text/plain": None}
 _RULES = {"query": schemas.RulesQuery, "replies": {JSON: schemas.RuleList}}
 
@@ -26,8 +28,8 @@ _RULES = {"query": schemas.RulesQuery, "replies": {JSON: schemas.RuleList}}
 @routes.add("GET", "/v1/language", Access.PUBLIC, replies={JSON: schemas.Language})
 def language(call: Call) -> Reply:
     """The keywords and tokens of the rule language, and the API's terms in plain words."""
-    patterns = token_patterns()
-    tokens = {kind.lower(): patterns[kind] for kind in ("COMMENT", "STRING", "SCALAR", "TAG", "NAME")}
+    # A possessive repeat only saves time, and JavaScript has none.
+    tokens = {kind.lower(): re.sub(r"(?<=[*+?])\+", "", token_patterns()[kind]) for kind in _HIGHLIGHTED}
     statuses = {status: term._asdict() for status, term in glossary.STATUSES.items()}
     states = {state.value: term._asdict() for state, term in glossary.STATES.items()}
     terms = {"statuses": statuses, "states": states, "sources": glossary.SOURCES}

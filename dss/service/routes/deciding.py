@@ -4,11 +4,12 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dss.api import Rules
 from dss.errors import DataError
-from dss.service import schemas
+from dss.service import schemas, table_jobs
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
 from dss.service.generated import schemas_for
@@ -75,8 +76,13 @@ def score(call: Call, name: str) -> Reply:
     """Decide many cases with one version. An invalid case marks only its own row. CSV gives CSV."""
     rules, body = call.rules(name), read_body(call.request, MAX_BATCH_BYTES)
     stored = _stored_table(call, body)
-    if (stored.content if stored else body).startswith(_PACKED):
-        raise Refusal(415, "packed", "this route takes no compressed table", "Send it as CSV, or use `dss score`.")
+    if body.startswith(_PACKED):
+        hint = "Send it as CSV, or put it in /v1/tables and name it with ?table=."
+        raise Refusal(415, "packed", "this route takes no compressed table as its body", hint)
+    if stored and stored.content.startswith(_PACKED):
+        weighed = call.service.offload.run(partial(table_jobs.weigh, stored, call.query))
+        if weighed.status_code != 200:
+            return weighed
     media_type, start = call.request.mimetype, body[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
     is_json = media_type.endswith("json") or (media_type != "text/csv" and start in (b"{", b"[", b""))
     reply, statuses = (

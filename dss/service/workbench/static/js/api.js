@@ -27,9 +27,10 @@ export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.m
 /**
  * The Response, or else an ApiError. Options: `query` (a list repeats its key), `json` or `body`, `headers`, `signal`.
  * A refusal for want of a token asks the user to sign in and tries again, unless `quiet` is set.
+ * A busy service is asked again too.
  */
 export async function request(method, route, options = {}) {
-  const { query = {}, json, body, headers, signal, quiet } = options;
+  const { query = {}, json, body, headers, signal, quiet, tries = 10 } = options;
   const pairs = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((each) => [key, each]));
   const bearer = token.get();
   let response;
@@ -52,6 +53,10 @@ export async function request(method, route, options = {}) {
   if (response.ok) return response;
   // A proxy's own error is no problem document.
   const problem = await response.json().catch(() => ({ status: response.status, detail: `the service answered ${response.status}` }));
+  if (problem.code === "busy" && tries > 1) {
+    await new Promise((resolve) => setTimeout(resolve, 1000 * response.headers.get("Retry-After")));
+    return request(method, route, { ...options, tries: tries - 1 });
+  }
   if (["unauthorized", "forbidden"].includes(problem.code)) {
     if (!quiet && (await hooks.signIn())) return request(method, route, options);
     Object.assign(problem, { detail: "you need to sign in for this", hint: "Use Sign in, at the top of the page." });

@@ -2,14 +2,16 @@
 
 import { get, hooks, path, root, token } from "./api.js";
 import { $, announce, fill, h, notice, problemNotice } from "./dom.js";
+import { changes } from "./latest.js";
 
 /** What the URL names (`ruleset`, `table`, `run`, `panel`), and the `view`. */
 export const subject = { ...document.body.dataset };
 
-/** `access` is the answer of /v1/access, and `rulesets` that of /v1/rulesets. A "change" event follows each refresh. */
+/** `access` is the answer of /v1/access, and `rulesets` that of /v1/rulesets. A "change" event says when either has. */
 export const session = Object.assign(new EventTarget(), { access: {}, rulesets: [] });
 
 const PLACES_KEY = `dss:${root}:places`;
+const POLL_MS = 4000;
 
 /** Show the view and run `main`, once the user has the level of access that it needs: "decide", "read" or "admin". */
 export async function start(level, main) {
@@ -38,13 +40,24 @@ export async function attempt(work, place = $("#alerts")) {
   }
 }
 
+const changed = changes();
+
 /** Ask again what the user may do, and which rule sets there are. */
 export async function refresh() {
   session.access = await get("/v1/access");
   session.rulesets = session.access.decide ? (await get("/v1/rulesets", { quiet: true })).rulesets : [];
+  if (!changed([session.access, session.rulesets])) return;
   fill($("#session"), session.access.signed_in ? "Sign out" : "Sign in").hidden = false;
   remember({});
   session.dispatchEvent(new Event("change"));
+}
+
+/** Run `work` every few seconds while the page is in view. `onFailure` gets each error, and null once all is well. */
+export function poll(work, onFailure = () => {}) {
+  setTimeout(async () => {
+    if (!document.hidden) await work().then(() => onFailure(null), onFailure);
+    poll(work, onFailure);
+  }, POLL_MS);
 }
 
 /** Point the navigation at a `table`, `run` or `ruleset`, as a page's own URL does. Null forgets one. */

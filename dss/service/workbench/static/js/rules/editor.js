@@ -1,0 +1,93 @@
+// CodeMirror, with the service's tokens, completions and findings.
+
+import * as cm from "../../vendor/codemirror.js";
+import { post } from "../api.js";
+import { $ } from "../dom.js";
+import { tokenClass, tokens } from "../language.js";
+import { api } from "../ruleset.js";
+
+// The service counts columns from 1 in code points, and JavaScript from 0 in UTF-16 units.
+const placeOf = (line, column) => line.from + [...line.text].slice(0, column - 1).join("").length;
+const columnOf = (line, place) => [...line.text.slice(0, place - line.from)].length + 1;
+
+const marks = new cm.MatchDecorator({ regexp: tokens(), decoration: (match) => cm.Decoration.mark({ class: tokenClass(match) }) });
+const highlighting = cm.ViewPlugin.define(
+  (view) => ({
+    marks: marks.createDeco(view),
+    update(change) {
+      this.marks = marks.updateDeco(change, this.marks);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
+
+async function complete(context) {
+  const { state, pos } = context;
+  if (!context.explicit && !context.matchBefore(/[\p{L}\p{M}_"`]$|[=(,] $|\($/u)) return null;
+  const line = state.doc.lineAt(pos);
+  const query = { line: line.number, column: columnOf(line, pos) };
+  // The findings say so if the service cannot be reached.
+  const found = await post(`${api}/complete`, { body: state.doc.toString(), query, quiet: true }).catch(() => null);
+  if (!found) return null;
+  const rest = placeOf(line, found.end) - pos;
+  const apply = (view, { label }, from, to) =>
+    view.dispatch({ changes: { from, to: to + rest, insert: label }, selection: { anchor: from + label.length }, userEvent: "input.complete" });
+  return {
+    from: placeOf(line, found.start),
+    options: found.options.map(({ text, kind, detail }) => ({ label: text, detail: detail || kind, boost: kind === "keyword" ? -1 : 0, apply })),
+    validFor: /^(["`][^"`]*|[\p{L}\p{M}\p{N}_]*)$/u,
+  };
+}
+
+/** A finding with a column marks the word there, and any other its whole line. */
+function diagnostic(doc, { line: number, column, severity, message, hint }) {
+  const line = doc.line(Math.min(number ?? 1, doc.lines));
+  const from = column ? placeOf(line, column) : line.from;
+  const word = tokens().exec(doc.sliceString(from, line.to));
+  const to = column ? Math.min(from + (word?.index === 0 ? word[0].length : 1), line.to) : line.to;
+  return { from, to, severity, message: `${message}\n${hint}`.trim() };
+}
+
+export function createEditor(parent, text, onChange) {
+  const view = new cm.EditorView({
+    parent,
+    doc: text,
+    extensions: [
+      cm.EditorView.cspNonce.of($("script[nonce]").nonce),
+      cm.EditorView.contentAttributes.of({ "aria-label": "Rule file" }),
+      cm.EditorView.lineWrapping,
+      cm.EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      cm.lintGutter(),
+      cm.lineNumbers(),
+      cm.highlightActiveLine(),
+      cm.highlightActiveLineGutter(),
+      cm.highlightSpecialChars(),
+      cm.history(),
+      cm.autocompletion({ override: [complete], icons: false }),
+      // Tab is left alone, so that it moves the focus on.
+      cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, { key: "F8", run: cm.nextDiagnostic }]),
+      highlighting,
+    ],
+  });
+
+  return {
+    text: () => view.state.doc.toString(),
+
+    /** As one step that can be undone. */
+    replace(insert) {
+      const selection = { anchor: Math.min(view.state.selection.main.head, insert.length) };
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, selection, annotations: cm.isolateHistory.of("full") });
+    },
+
+    mark(findings) {
+      view.dispatch(cm.setDiagnostics(view.state, findings.map((finding) => diagnostic(view.state.doc, finding))));
+    },
+
+    goTo(number, column) {
+      const { doc } = view.state;
+      const anchor = placeOf(doc.line(Math.min(Math.max(number, 1), doc.lines)), column ?? 1);
+      view.dispatch({ selection: { anchor }, effects: cm.EditorView.scrollIntoView(anchor, { y: "center" }) });
+      view.focus();
+    },
+  };
+}

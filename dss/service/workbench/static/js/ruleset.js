@@ -1,0 +1,68 @@
+// What the views of one rule set share.
+
+import { path, request, root } from "./api.js";
+import { $, counted, fill, h, notice, swatch } from "./dom.js";
+import { language, termBadge } from "./language.js";
+import { session, subject } from "./shell.js";
+
+export const name = subject.ruleset;
+export const api = path`/v1/rulesets/${name}`;
+export const pages = root + path`/rulesets/${name}`;
+
+/** Its entry in /v1/rulesets, if it has one. */
+export const listed = () => session.rulesets.find((each) => each.name === name);
+
+/** A case goes in the fragment, which reaches no server's log. */
+export const caseLink = (given) => `${pages}/ask#${new URLSearchParams(Object.entries(given).filter(([, value]) => value != null))}`;
+
+export const lineLink = (line) => `${pages}/rules#line=${line}`;
+
+/** Make `text` live in the place of the version `base`, or of nothing. */
+export async function publish(text, base, message) {
+  const headers = base ? { "If-Match": `"${base}"` } : { "If-None-Match": "*" };
+  return (await request("PUT", `${api}/source`, { body: text, headers, query: { message: message || null } })).json();
+}
+
+export function classColour(target, label) {
+  const index = target.classes.indexOf(label);
+  return `var(--class-${index < 0 ? 7 : index})`;
+}
+
+/** An outcome, in its class's colour where the `target` is known. */
+export function outcome(value, target) {
+  if (value == null) return h("span", { class: "muted" }, "no decision");
+  return h("span", { class: "outcome" }, target?.labels.length ? swatch(classColour(target, value)) : null, String(value));
+}
+
+export function showHeading() {
+  const entry = listed();
+  fill($("#title"), entry?.title || name);
+  if (!entry) return fill($("#facts"), "Not live");
+  const version = entry.version && ` · ${counted(entry.rules, "rule")} · version ${entry.version}`;
+  fill($("#facts"), termBadge(language.states[entry.state]), h("span", {}, name, version));
+}
+
+/** Why the file is not what is live, if it is not. */
+export function stateNotice(...actions) {
+  const entry = listed();
+  if (!entry || entry.state === "current") return null;
+  const { tone, meaning } = language.states[entry.state];
+  const fault = ({ line, message, code, hint }) => h("li", {}, line && `Line ${line}: `, message ?? code, hint && h("div", { class: "muted" }, hint));
+  return notice(
+    tone,
+    h("strong", {}, meaning, entry.state === "rejected" && entry.version && " The last good version still decides."),
+    entry.errors.length > 0 && h("ul", {}, entry.errors.slice(0, 10).map(fault)),
+    actions.some(Boolean) && h("div", { class: "row" }, actions),
+  );
+}
+
+/** For a view that needs a live version: says so, in place of the view, if there is none. */
+export function isLive() {
+  if (listed()?.version) return true;
+  const mend = h("a", { class: "button primary", href: `${pages}/rules` }, listed() ? "Mend the rules" : "Write its rules");
+  const title = listed() ? `${name} has no good version yet` : `There is no rule set ${name}`;
+  fill($("#view"), stateNotice(), h("section", { class: "card empty" }, h("h1", {}, title), mend));
+  return false;
+}
+
+session.addEventListener("change", () => $("#title") && showHeading());
