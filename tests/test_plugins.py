@@ -14,7 +14,7 @@ import pyarrow.parquet
 import pytest
 
 import dss
-from dss.plugin import algorithms, hookspecs, loaders
+from dss.plugin import algorithms, exporters, hookspecs, loaders
 from dss.plugin.checks import checked_model
 from dss.plugin.registry import installed
 from dss.testing import AlgorithmConformance, LoaderConformance
@@ -309,7 +309,7 @@ def test_the_examples_and_a_new_plugin_install_pass_their_tests_and_learn(run_ds
 
 
 def test_the_built_in_plugins_import_only_the_public_api():
-    public = {"dss", "dss.plugin.algorithms", "dss.plugin.kernels", "dss.plugin.loaders"}
+    public = {"dss", "dss.plugin.algorithms", "dss.plugin.exporters", "dss.plugin.kernels", "dss.plugin.loaders"}
     for path in (ROOT / "plugins").rglob("*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text())))
         modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
@@ -319,5 +319,6 @@ def test_the_built_in_plugins_import_only_the_public_api():
 
 def test_every_hook_and_public_name_is_documented():
     page = (ROOT / "docs" / "plugins.md").read_text()
-    names = [*algorithms.__all__, *loaders.__all__, *(name for name in vars(hookspecs) if name.startswith("register_"))]
+    names = [*algorithms.__all__, *loaders.__all__, *exporters.__all__]
+    names += [name for name in vars(hookspecs) if name.startswith("register_")]
     assert [name for name in names if f"`{name}" not in page] == []

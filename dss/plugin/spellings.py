@@ -1,7 +1,6 @@
 """How a language that can only trim and lower a text may recognise labels and texts as the engine does."""
 
 import re
-import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -17,6 +16,7 @@ from dss.text import fold
 Lower = Callable[[str], str]
 
 _TRUTHS = ("yes", "no", "true", "false")
+_BLANKS = frozenset(("Cc", "Cf", "Zs", "Zl", "Zp"))
 
 
 class Lookalike(NamedTuple):
@@ -34,7 +34,7 @@ class Spellings:
 
     def __init__(self, rules: Rules, name: str, lowers: Sequence[Lower]) -> None:
         self._reader = rules.engine.reader.readers[rules.engine.layout.space.dimensions[name]]
-        axis = self._reader.axis
+        self._lowers, axis = lowers, self._reader.axis
         self.lowered = len(set(map(fold, axis.words))) == len(axis.words)
         written = _texts(rules, name) if axis.input.kind is Kind.TEXT else axis.words
         self._forms: dict[float, dict[str, None]] = {}
@@ -51,11 +51,9 @@ class Spellings:
         return list(dict.fromkeys(form for forms in found for form in forms))
 
     def lookalikes(self) -> list[Lookalike]:
-        """A TEXT that is in no usual form counts as some other text, unless it might be a rare form of a known one."""
-        if self._reader.kind is not Kind.TEXT:
-            return []
-        words = dict.fromkeys(_taken_apart(form) for form in self.known) or [BLANK]
-        return list(dict.fromkeys(map(_lookalike, words)))
+        """A TEXT in no usual form is some other text, unless it fits one of these and so may be a rare form."""
+        words = dict.fromkeys([BLANK, *map(_taken_apart, self.known)])
+        return list(dict.fromkeys(_lookalike(word, self._lowers) for word in words))
 
     def _place(self, text: str) -> float | None:
         try:
@@ -98,7 +96,7 @@ def _taken_apart(text: str) -> str:
 @cache
 def _foldings() -> dict[str, str]:
     """Each character that the engine reads as something else. Unicode has none past its third plane."""
-    characters = map(chr, range(min(sys.maxunicode, 0x2FFFF)))
+    characters = map(chr, range(0x30000))
     suspects = (
         char
         for char in characters
@@ -109,9 +107,6 @@ def _foldings() -> dict[str, str]:
     return {char: folded for char in suspects if (folded := _taken_apart(char)) != char}
 
 
-_BLANKS = frozenset(("Cc", "Cf", "Zs", "Zl", "Zp"))
-
-
 @cache
 def _by_first_letter() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
@@ -120,12 +115,13 @@ def _by_first_letter() -> dict[str, list[str]]:
     return found
 
 
-def _lookalike(word: str) -> Lookalike:
+def _lookalike(word: str, lowers: Sequence[Lower]) -> Lookalike:
     own, foldings = dict.fromkeys(word), _foldings()
     kin = [char for first in own for char in _by_first_letter().get(first, ()) if set(foldings[char]) <= own.keys()]
     # One character may stand for several of the word's: a ligature, or a letter with its accents.
-    swallowed = {part for char in kin for part in foldings[char][1:]}
-    varying = {foldings[char][0] for char in kin if not char.isascii()} | {" ", "%", "_", "\\"}
+    swallowed = {part for char in kin for part in foldings[char][1:]} | set(filter(unicodedata.combining, own))
+    varying = {foldings[char][0] for char in kin if any(lower(char) != foldings[char] for lower in lowers)}
+    varying |= set(" %_\\")
     parts = ["" if char in swallowed else "_" if char in varying or not char.isprintable() else char for char in word]
     pattern = re.sub("%+", "%", "%".join(["", *parts, ""]))
     return Lookalike("".join(dict.fromkeys([*own, *kin])).replace(" ", ""), pattern)

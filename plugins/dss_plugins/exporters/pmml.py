@@ -125,10 +125,7 @@ class _Writer:
     def _node(self, step: Step) -> Element:
         self._at = step.rule
         predicate = self._predicate(step.condition)
-        if step.outcome is None:
-            node = _withheld(predicate)
-        else:
-            node = _tag("Node", predicate, score=self._text(step.outcome))
+        node = _withheld(predicate) if step.outcome is None else _tag("Node", predicate, score=self._text(step.outcome))
         node.insert(0, _tag("Extension", extender="dss", name="note", value=_NOT_XML.sub("", comment(step.note))))
         return node
 

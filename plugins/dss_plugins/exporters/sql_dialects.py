@@ -11,6 +11,8 @@ from sqlglot import exp
 
 from dss.plugin.exporters import Kind, Lower, lower_ascii, lower_letters, value_text
 
+_NOTHING = re.compile("(?!)")
+_CONTROLS = "\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff"
 _WHITE_SPACE = r" \t\r\n\u00a0"
 
 
@@ -37,7 +39,7 @@ class Standard:
     instant_literal = "TIMESTAMP '{0}+00:00'"
 
     # The characters that must not stand in a literal, and the function that makes one.
-    awkward = re.compile("(?!)")
+    awkward = _NOTHING
     character = "CHR({0})"
 
     def name(self, name: str) -> str:
@@ -76,9 +78,6 @@ class Standard:
         return self.made_of.format(text, self.string(letters))
 
 
-_CONTROLS = "\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff"
-
-
 class _Escaping(Standard):
     """A database whose literals can have backslash escapes."""
 
@@ -114,7 +113,7 @@ class DuckDB(Standard):
     sqlglot = "duckdb"
     lowers = (lower_letters,)
     name_key = staticmethod(lower_ascii)
-    bad_text = re.compile("(?!)")
+    bad_text = _NOTHING
     text = '{0}::VARCHAR COLLATE "C"'
     trim = r"REGEXP_REPLACE({0}, '^[\s\pZ]+|[\s\pZ]+$', '', 'g')"
     instant_literal, moments = PostgreSQL.instant_literal, PostgreSQL.moments
@@ -127,7 +126,7 @@ class Spark(_Escaping):
     name_key = staticmethod(str.lower)
     # Spark puts the value of a setting in place of ${name} before it parses.
     bad_name = re.compile(r"\0|\$\{")
-    bad_text = DuckDB.bad_text
+    bad_text = _NOTHING
     prefix = ""
     awkward = re.compile(f"[\\\\{_CONTROLS}]|\\$(?=\\{{)")
     text = "{0}"
@@ -145,7 +144,7 @@ class MySQL(Standard):
     lowers = (lower_letters,)
     name_key = staticmethod(str.lower)
     bad_name = re.compile("[\0\U00010000-\U0010ffff]")
-    bad_text = DuckDB.bad_text
+    bad_text = _NOTHING
     # The usual collations ignore case and accents.
     text = "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin"
     trim = "REGEXP_REPLACE({0}, '^[[:space:]]+|[[:space:]]+$', '')"
@@ -177,7 +176,7 @@ _FRACTION = "SUBSTR(PRINTF('%.6f', '0' || SUBSTR(TRIM({0}), 20, 7)), 2)"
 # DATETIME rounds to the millisecond, so the fraction is taken off and put back.
 _SECOND = "DATETIME(UPPER(SUBSTR(TRIM({0}), 1, 19) || LTRIM(SUBSTR(TRIM({0}), 20), '.0123456789')))"
 _NO_INSTANT = f"{_SECOND} IS NULL OR DATE({_DAY}, '+0 days') IS NOT {_DAY} OR SUBSTR(TRIM({{0}}), 12, 2) = '24'"
-_NOT_MIDNIGHT = f"SUBSTR(TRIM({{0}}), 12, 8) NOT IN ('', '00:00', '00:00:00') OR {_FRACTION} <> '.000000'"
+_NOT_MIDNIGHT = f"LTRIM(SUBSTR(TRIM({{0}}), 12, 8), '0:') GLOB '[1-9]*' OR {_FRACTION} <> '.000000'"
 
 
 class SQLite(Standard):
@@ -186,6 +185,7 @@ class SQLite(Standard):
     name_key = staticmethod(lower_ascii)
     # Its parser has a stack of 100.
     most_nesting = 20
+    bad_text = _NOTHING
     text = "{0}"
     trim = "TRIM({0}, CHAR(32, 9, 10, 13, 160))"
     double = "CAST({0} AS REAL)"
