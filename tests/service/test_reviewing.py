@@ -208,5 +208,8 @@ def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(s
 
     learned = service.post(f"{learn}&set=max_depth=0&set=raising=false&set=pace=fast", TABLE, ADMIN)
     assert documented(review_schemas.Learned, learned)["report"]["rules"] == 1
+    assert "master" not in [option["name"] for option in listed["sprint"]["options"]]
+    sprint = service.post(f"{learn.replace('mine', 'sprint')}&set=master=local", TABLE, ADMIN)
+    assert "cannot be set over HTTP" in sprint.json["detail"]
     for query in ("set=cache=x", "prune=x"):
         assert "cannot be set over HTTP" in service.post(f"{learn}&{query}", TABLE, ADMIN).json["detail"]
