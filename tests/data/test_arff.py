@@ -69,3 +69,8 @@ def test_plain_rows_take_the_quick_path(monkeypatch):
 
 def test_braces_the_wrong_way_round():
     assert refusal(read, "@attribute }{\n@data\n", "t.arff").line == 1
+
+
+@pytest.mark.parametrize("cell", ["'b 'c", "b c"])
+def test_a_label_of_two_tokens_is_refused_in_a_plain_block_too(cell):
+    assert refusal(arff, f"1,a,yes\n2,{cell},no\n").message == "expected 3 values, found 4"

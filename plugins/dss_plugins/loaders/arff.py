@@ -19,6 +19,9 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Sparse rows grow when they are filled in.
 _BATCH_CELLS = 1 << 20
 _CODED = pa.dictionary(pa.int32(), pa.string())
+# Arrow would also take 'a'b for ab, and a bare b c for one cell. Each cell must be one token.
+_CELL = r"(?:'[^'\r\n]*'|[^\x00- ,'}]*|[ \t]*[-+.0-9eE]+[ \t]*)"
+_PLAIN_ROWS = rf"^{_CELL}(?:[,\r\n]{_CELL})*$"
 Value = float | str | None
 
 
@@ -57,6 +60,8 @@ class Body:
             return None
         if b" " in block and b"'" not in block:
             block = block.replace(b", ", b",")
+        if any(mark in block for mark in b"' \t}") and not _is_plain(block):
+            return None
         types = {str(i): pa.float64() if field.kind is Kind.NUMBER else _CODED for i, field in enumerate(fields)}
         try:
             table = pyarrow.csv.read_csv(
@@ -76,7 +81,7 @@ class Body:
         for field, cells in zip(fields, table.columns, strict=True):
             if field.kind is Kind.LABELS:
                 seen = pa.chunked_array([chunk.dictionary for chunk in cells.chunks], pa.string())
-                if pc.index_in(seen, value_set=strings(filter(None, field.labels))).null_count:
+                if pc.index_in(seen, value_set=strings(filter(_is_exact, field.labels))).null_count:
                     return None
         return Batch(table.columns)
 
@@ -153,6 +158,15 @@ class Body:
             else:
                 columns.append(strings(cells).dictionary_encode())
         return Batch(columns, from_numpy(np.array(weights)))
+
+
+def _is_exact(label: str) -> bool:
+    """Whether a cell that Arrow reads as this label cannot be a gap, or another label with padding."""
+    return bool(label) and label == label.strip() and not re.search(r"[\0-\x1f]", label)
+
+
+def _is_plain(block: bytes) -> bool:
+    return bool(pc.match_substring_regex(strings([block.decode()]), _PLAIN_ROWS)[0].as_py())
 
 
 def _take_weight(words: list[Token]) -> float:
