@@ -9,11 +9,26 @@ from functools import cached_property
 # Controls other than line feed and tab, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PASTED = str.maketrans("\u00a0\u2007\u202f", "   ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+# Of combining marks in a row, which take quadratic time to normalise.
+MAX_MARKS = 100
 
 
 def clean(text: str) -> str:
-    """Trimmed and composed: the form in which names and labels are stored."""
+    """Trimmed and composed: the form in which names and labels are stored. None of those holds a pile of marks."""
+    if len(text) > MAX_MARKS and pile_of_marks(text) is not None:
+        return text.strip()
     return unicodedata.normalize("NFC", text).strip()
+
+
+def pile_of_marks(text: str) -> int | None:
+    """Where more combining marks stand in a row than any script needs."""
+    for run in () if text.isascii() else re.finditer(rf"(?<![^\x00-\x7f])[^\x00-\x7f]{{{MAX_MARKS + 1},}}", text):
+        marks = 0
+        for offset, character in enumerate(run[0], run.start()):
+            marks = marks + 1 if unicodedata.category(character)[0] == "M" else 0
+            if marks > MAX_MARKS:
+                return offset - MAX_MARKS
+    return None
 
 
 def fold(text: str) -> str:

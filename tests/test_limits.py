@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("prlimit"), reason="capping mem
 MIB = 2**20
 RULE = "IF a > 1 THEN y = b\n"
 ARFF = "@relation r\n@attribute a string\n@attribute y {a}\n@data\n"
+MARKS = "e" + "\u0301\u0316" * 200_000
 TABLE = "a,y\n1,b\n2,c\n"
 
 
@@ -65,6 +66,7 @@ COMMANDS = {
     "an open ARFF quote": ("learn t.arff", lambda: ARFF + "'" + "x" * 20 * MIB, "a quote is not closed"),
     "an open ARFF list": ("learn t.arff", lambda: "@attribute a {\n" + "label,\n" * 100_000, "ends before its @data"),
     "a sheet with a stale size": ("learn t.xlsx", lambda: workbook("XFD1048576", "B2"), "more than 100,000,000 cells"),
+    "marks in a label": ("learn t.arff", lambda: ARFF.replace("{a}", f"{{{MARKS}}}") + "x,?\n", "combining marks"),
     "bins": ("learn t.csv --bins 1001", lambda: TABLE, "1000"),
 }
 
@@ -100,6 +102,7 @@ REQUESTS = {
     "a batch": ("POST bands/score", 32 * MIB + 1, 413, "33,554,432 bytes"),
     "an upload": ("POST bands/learn", 128 * MIB + 1, 413, "134,217,728 bytes"),
     "a rule file": ("PUT new/source", 128 * MIB + 1, 413, "134,217,728 bytes"),
+    "marks in a case": ("POST bands/decide", lambda: f'{{"input": {{"age": "{MARKS}"}}}}', 422, "a whole number"),
     "a message": (f"PUT new/source?message={'m' * 1001}", lambda: edit(1), 422, "1000"),
     "logged decisions": ("POST bands/diff?logged=100001", lambda: edit(1), 422, "100000"),
     "a gzip": ("POST bands/learn", lambda: gzip.compress(b"1,a\n" * MIB) * 1000, 422, "more than 256 MB"),
@@ -114,5 +117,5 @@ def test_the_service_refuses_and_carries_on(server, request_line, body, status, 
     content, length = (body(), {}) if callable(body) else (None, {"Content-Length": str(body)})
     answer = server.request(method, f"/v1/rulesets/{route}", content, ADMIN | length)
     assert (answer.status, expected in answer.json["detail"]) == (status, True), answer.text
-    assert answer.json["hint"]
+    assert answer.json["hint"] or answer.json["errors"]
     assert server.decide().status == 200

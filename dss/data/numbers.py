@@ -46,6 +46,8 @@ _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _SURE_POINT = r"\.(\d{0,2}|\d{4,}|.*[eE].*)$|(^[-+]?0*|\d{4})\."
 # The digits of other scripts, the bytes that start them in UTF-8, and the Arabic decimal and thousands marks.
 _OTHER_DIGIT, _DIGIT_STARTS, _MARKS = r"[^\P{Nd}0-9]", b"\xd9\xdb\xe0\xe1\xef", str.maketrans("٫٬", ".,")
+# No number has more characters, and normalising can take quadratic time.
+_LONGEST = 1000
 # Excel's accounting format keeps the currency outside the brackets, and writes a dash for zero.
 _ACCOUNTING = {
     rf"^({_CURRENCY}){_SPACE}*\((.*)\)$": r"(\1\2)",
@@ -117,11 +119,15 @@ class Numerals:
 def _respelt(texts: pa.Array) -> pa.Array:
     """With ASCII digits, and signs and currencies in their usual places."""
     if contains(texts, _DIGIT_STARTS) and matches(texts, _OTHER_DIGIT).any():
-        narrow = (unicodedata.normalize("NFKC", text).translate(_MARKS) for text in texts.to_pylist())
+        narrow = (_narrow(text) if len(text) <= _LONGEST else "" for text in texts.to_pylist())
         texts = strings(re.sub(r"\d", lambda digit: str(int(digit[0])), text) for text in narrow)
     for pattern, usual in _ACCOUNTING.items() if contains(texts, b"(-") else ():
         texts = pc.replace_substring_regex(texts, pattern, usual)
     return texts
+
+
+def _narrow(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_MARKS)
 
 
 def may_be_numbers(cells: Distinct) -> bool:

@@ -23,7 +23,7 @@ from dss.data.options import TYPES, ReadOptions
 from dss.errors import OptionError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.values import Kind
-from dss.text import counted
+from dss.text import MAX_MARKS, counted, pile_of_marks
 
 __all__ = ["ReadOptions", "Reading", "read_dataset"]
 
@@ -82,6 +82,7 @@ def read_dataset(
     names = tuple(name for index, name in enumerate(table.names) if index != target)
     name = table.source.stem if table.source else "table"
     dataset = _labelled(Dataset(name, inputs, kept[target], weights if rows is None else weights[rows], names))
+    _check_marks(table, dataset)
     notices += _target_notices(dataset, len(kept[target].values), chosen=options.target is not None)
     if fault := _target_fault(dataset):
         if not any_target:
@@ -167,6 +168,15 @@ def _labelled(dataset: Dataset) -> Dataset:
     if not (gaps := dataset.target.missing()).any():
         return dataset
     return replace(dataset.take(~gaps), unlabelled=tuple(column.take(gaps) for column in dataset.inputs))
+
+
+def _check_marks(table: OpenTable, dataset: Dataset) -> None:
+    """A rule file that declared such a name or label could not be read."""
+    labels = {column.name: column.labels for column in (*dataset.inputs, dataset.target)}
+    for name in table.names:
+        if pile_of_marks(" ".join((name, *labels.get(name, ())))) is not None:
+            message = f'column "{name[:60]}" holds more than {MAX_MARKS} combining marks in a row'
+            raise table.error("limit", message, "Correct that text, or name the file's encoding with --encoding.")
 
 
 def _target_fault(dataset: Dataset) -> str | None:

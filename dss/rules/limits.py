@@ -9,7 +9,5 @@ MAX_COMMENTS = 1_000_000
 MAX_ITEMS = 1_000_000
 # Of NOT, AND and OR inside one another. Code that walks a condition may recurse this deep.
 MAX_NESTING = 100
-# Of combining marks in a row, which take quadratic time to normalise.
-MAX_MARKS = 100
 # Of errors reported in one run.
 MAX_PROBLEMS = 1_000

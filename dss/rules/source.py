@@ -3,14 +3,14 @@
 import codecs
 import hashlib
 import os
-import re
 import unicodedata
 from pathlib import Path
 
 from dss.errors import DssError, Problem, RuleFileError
 from dss.files import StrPath, file_problem
-from dss.rules.limits import MAX_BYTES, MAX_MARKS
+from dss.rules.limits import MAX_BYTES
 from dss.rules.mistakes import Mistake, refusal
+from dss.text import MAX_MARKS, pile_of_marks
 
 _SAVE_AS_UTF8 = "Save the file as UTF-8; in Notepad, that is under Save As, Encoding."
 
@@ -62,13 +62,8 @@ def compose(text: str) -> str:
     """NFC, unless a pile of combining marks would make that hang."""
     if text.isascii():
         return text
-    for run in re.finditer(rf"(?<![^\x00-\x7f])[^\x00-\x7f]{{{MAX_MARKS + 1},}}", text):
-        marks = 0
-        for offset, character in enumerate(run[0], run.start()):
-            marks = marks + 1 if unicodedata.category(character)[0] == "M" else 0
-            if marks > MAX_MARKS:
-                message = f"more than {MAX_MARKS} combining marks stand in a row"
-                raise Mistake(offset - MAX_MARKS, "limit", message, "Type this text again.")
+    if (offset := pile_of_marks(text)) is not None:
+        raise Mistake(offset, "limit", f"more than {MAX_MARKS} combining marks stand in a row", "Type this text again.")
     return unicodedata.normalize("NFC", text)
 
 
