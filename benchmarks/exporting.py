@@ -1,5 +1,7 @@
 """Writing a large rule file in each format, and how quickly the SQL then runs beside the plainest CASE."""
 
+import re
+
 import duckdb
 import numpy as np
 import pyarrow as pa
@@ -22,6 +24,7 @@ def run(rows):
     table = pa.table(columns)
     tree = dss.learn(table.slice(0, 20_000))
     plain = " ".join(f"WHEN {format_condition(rule.condition)} THEN '{rule.outcome}'" for rule in tree.ruleset.rules)
+    plain = re.sub(r"(?<=<) (x\d)(?= <)", r" \1 AND \1", plain)
     with duckdb.connect() as database:
         database.register("cases", table)
 

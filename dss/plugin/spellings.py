@@ -34,11 +34,10 @@ class Spellings:
 
     def __init__(self, rules: Rules, name: str, lowers: Sequence[Lower]) -> None:
         self._reader = rules.engine.reader.readers[rules.engine.layout.space.dimensions[name]]
-        self._lowers, axis = lowers, self._reader.axis
-        self.lowered = len(set(map(fold, axis.words))) == len(axis.words)
-        written = _texts(rules, name) if axis.input.kind is Kind.TEXT else axis.words
+        self._lowers, words = lowers, self._reader.axis.words
+        self.lowered = len(set(map(fold, words))) == len(words)
         self._forms: dict[float, dict[str, None]] = {}
-        for word in (*written, *_TRUTHS):
+        for word in (*known_words(rules, name), *_TRUTHS):
             for variant in _variants(word):
                 for form in [lower(variant) for lower in lowers] if self.lowered else [variant]:
                     if (place := self._place(form)) is not None:
@@ -63,8 +62,18 @@ class Spellings:
         return None if place == self._reader.axis.other else place
 
 
+def known_words(rules: Rules, name: str) -> list[str]:
+    """An input's labels or, for a TEXT, the texts that rules compare it with."""
+    declared = rules.ruleset.inputs[rules.engine.layout.space.dimensions[name]]
+    if declared.kind is not Kind.TEXT or name not in rules.engine.tested:
+        return list(declared.labels)
+    tests = (atom for rule in rules.ruleset.rules for atom in atoms(rule.condition) if atom.input == name)
+    values = (a.values if isinstance(a, Member) else (a.value,) if isinstance(a, Compare) else () for a in tests)
+    return list(dict.fromkeys(str(value) for each in values for value in each))
+
+
 def lower_ascii(text: str) -> str:
-    return text.encode().lower().decode()
+    return "".join(char.lower() if char.isascii() else char for char in text)
 
 
 def lower_letters(text: str) -> str:
@@ -81,12 +90,6 @@ def unseen() -> str:
 def _variants(word: str) -> list[str]:
     cased = (word, word.lower(), word.upper(), word.title(), word.capitalize(), word.casefold())
     return [unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in cased]
-
-
-def _texts(rules: Rules, name: str) -> list[str]:
-    tests = (atom for rule in rules.ruleset.rules for atom in atoms(rule.condition) if atom.input == name)
-    values = (a.values if isinstance(a, Member) else (a.value,) if isinstance(a, Compare) else () for a in tests)
-    return list(dict.fromkeys(str(value) for each in values for value in each))
 
 
 def _taken_apart(text: str) -> str:

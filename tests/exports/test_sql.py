@@ -63,7 +63,7 @@ def test_a_time_of_day_is_no_date(database):
 def test_sqlite_reads_times_from_text(sqlite):
     texts = ["2024-01-01", " 2024-01-02 ", "2024-01-01T10:00", "2024-01-01 10:00:00.5+01:00", "2024-01-02T00:00:00Z"]
     texts += ["2024-01-02T00:00+07:00", "2024-01-01t09:00:00.4999999z", "2024-01-01T24:00:00", "2024-02-30", "now"]
-    texts += ["12:00", "2460000.5", "", "1/2/2024"]
+    texts += ["12:00", "2460000.5", "", "1/2/2024", "2023-12-31"]
     for kind, cut in (("DATE", "2024-01-01"), ("DATETIME", "2024-01-01T09:00:00.5Z")):
         rules = ruled(f"INPUT t: {kind}", "t IS MISSING", f"t = {cut}", f"t > {cut}")
         assert set(check(sqlite, [rules], each("t", texts))[0]) == {0, 1, 2, 3, None}
@@ -114,6 +114,7 @@ def test_a_tree_needs_no_guards():
             4,
             "nest",
         ),
+        ("sql", {"dialect": "mysql"}, "INPUT w: TEXT", 'w = "\\ud800"', 2, "cannot hold"),
         ("pmml", {}, 'INPUT w: {"a\\u0001", ...}', 'w = "a\\u0001"', 4, "XML cannot hold"),
         ("xlsx", {}, "INPUT w: TEXT", f'w = "{"😀" * 16_384}"', 4, "32,767 characters"),
     ],

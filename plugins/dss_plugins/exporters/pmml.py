@@ -30,7 +30,7 @@ from dss.plugin.exporters import (
     value_text,
 )
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TYPES = {Kind.DATE: "date", Kind.DATETIME: "dateTime", Kind.TEXT: "string", Kind.LABELS: "string"}
 _OPERATORS = {
     "=": "equal",
@@ -76,6 +76,10 @@ def _escaped(text: str) -> str:
     return "".join(char if char.isalnum() or char > "\uffff" else f"\\u{ord(char):04x}" for char in text)
 
 
+def _prose(text: str) -> str:
+    return _NOT_XML.sub("", comment(text))
+
+
 def _withheld(predicate: Element) -> Element:
     """A node none of whose children holds, so that the prediction is null."""
     return _tag("Node", predicate, _tag("Node", _tag("False")))
@@ -85,6 +89,7 @@ class _Writer:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._target = rules, rules.ruleset.target
         self._inputs = {declared.name: declared for declared in rules.ruleset.inputs}
+        # What an error is to point at.
         self._at: Statement | None = None
         self._taken = {*self._inputs, self._target.name}
         self._derived: list[Element] = []
@@ -94,9 +99,10 @@ class _Writer:
     def document(self) -> Element:
         rules, target = self._rules, self._target
         fields, faults = [], []
-        for self._at in rules.ruleset.inputs:
-            fields.append(self._field(self._at))
-            faults += self._faults(self._at)
+        for declared in rules.ruleset.inputs:
+            self._at = declared
+            fields.append(self._field(declared))
+            faults += self._faults(declared)
         self._at = target
         classes = (_tag("Value", value=self._text(label)) for label in target.labels)
         fields.append(_tag("DataField", *classes, name=self._text(target.name), **_kind(target.kind)))
@@ -107,12 +113,12 @@ class _Writer:
             _tag("MiningSchema", *used, _tag("MiningField", name=target.name, usageType="target")),
             _tag("LocalTransformations", *self._derived),
             _tag("Node", _tag("True"), *nodes),
-            modelName=_NOT_XML.sub("", comment(rules.name)),
+            modelName=_prose(rules.name),
             functionName="regression" if target.kind.ordered else "classification",
             missingValueStrategy="none",
             noTrueChildStrategy="returnNullPrediction",
         )
-        title = _NOT_XML.sub("", comment(rules.ruleset.title or rules.name))
+        title = _prose(rules.ruleset.title or rules.name)
         header = _tag("Header", _tag("Application", name="dss"), description=title, modelVersion=rules.version)
         dictionary = _tag("DataDictionary", *fields, numberOfFields=str(len(fields)))
         return _tag("PMML", header, dictionary, model, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
@@ -126,7 +132,7 @@ class _Writer:
         self._at = step.rule
         predicate = self._predicate(step.condition)
         node = _withheld(predicate) if step.outcome is None else _tag("Node", predicate, score=self._text(step.outcome))
-        node.insert(0, _tag("Extension", extender="dss", name="note", value=_NOT_XML.sub("", comment(step.note))))
+        node.insert(0, _tag("Extension", extender="dss", name="note", value=_prose(step.note)))
         return node
 
     def _faults(self, declared: Input) -> list[Element]:

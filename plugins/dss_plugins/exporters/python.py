@@ -19,9 +19,9 @@ from dss.plugin.exporters import (
     Or,
     Rules,
     Value,
-    atoms,
     comment,
     fold,
+    known_words,
     steps,
     value_text,
 )
@@ -42,10 +42,6 @@ def decide(case, ignore_extra=False):
 
 def export(rules: Rules, options: Options) -> str:
     ruleset = rules.ruleset
-    texts: dict[str, dict[Value, None]] = {each.name: {} for each in ruleset.inputs if each.kind is Kind.TEXT}
-    for atom in (atom for rule in ruleset.rules for atom in atoms(rule.condition) if atom.input in texts):
-        values = atom.values if isinstance(atom, Member) else (atom.value,) if isinstance(atom, Compare) else ()
-        texts[atom.input].update((fold(str(value)), None) for value in values)
     title = f"{ruleset.target.name}, by the rules {ruleset.title or rules.name}, version {rules.version}"
     reading = (resources.files(__package__) / "python_reading.py").read_text("utf-8")
     imports, _, readers = reading.partition("\n\n")[2].partition("\n\n\n")
@@ -54,20 +50,21 @@ def export(rules: Rules, options: Options) -> str:
         # Python would take a comment on the first two lines for the name of an encoding.
         f"# {comment(title)}\n\n{imports}\n",
         _DECIDE,
-        *_body(rules, set(texts)),
+        *_body(rules),
         f"\n\n{readers}\n",
         f"TARGET = {_constant(ruleset.target.name)}",
         "INPUTS = {",
-        *(f"    {_constant(each.name)}: {_reader(each, texts)}," for each in ruleset.inputs),
+        *(f"    {_constant(each.name)}: {_reader(rules, each)}," for each in ruleset.inputs),
         "}",
         "read = reader(INPUTS, TARGET)\n",
     ]
     return "\n".join(lines)
 
 
-def _reader(declared: Input, texts: dict[str, dict[Value, None]]) -> str:
+def _reader(rules: Rules, declared: Input) -> str:
     if declared.kind is Kind.TEXT:
-        return f"words([{', '.join(map(_constant, texts[declared.name]))}], others=True)"
+        texts = dict.fromkeys(map(fold, known_words(rules, declared.name)))
+        return f"words([{', '.join(map(_constant, texts))}], others=True, lower=fold)"
     if declared.kind is Kind.LABELS:
         return f"words([{', '.join(map(_constant, declared.labels))}]{', others=True' * declared.open})"
     if declared.kind in (Kind.DATE, Kind.DATETIME):
@@ -78,8 +75,8 @@ def _reader(declared: Input, texts: dict[str, dict[Value, None]]) -> str:
     return f"number({', '.join(ends + ['whole=True'] * (declared.kind is Kind.INTEGER))})"
 
 
-def _body(rules: Rules, texts: set[str]) -> Iterator[str]:
-    ordered = {declared.name for declared in rules.ruleset.inputs if declared.kind.ordered}
+def _body(rules: Rules) -> Iterator[str]:
+    kinds = {declared.name: declared.kind for declared in rules.ruleset.inputs}
 
     @cache
     def test(atom: Compare | Between | Member | Missing) -> str:
@@ -91,15 +88,15 @@ def _body(rules: Rules, texts: set[str]) -> Iterator[str]:
             return f"{_constant(atom.low)} {low} {value} {high} {_constant(atom.high)}"
         if isinstance(atom, Compare):
             return f"{value} {'==' if atom.operator == '=' else atom.operator} {_constant(atom.value)}"
-        constants = [_constant(fold(str(each)) if atom.input in texts else each) for each in atom.values]
+        constants = [_constant(fold(str(each)) if kinds[atom.input] is Kind.TEXT else each) for each in atom.values]
         if len(constants) == 1:
             return f"{value} {'!=' if atom.negated else '=='} {constants[0]}"
-        constants += ["MISSING"] * (atom.negated and atom.input in ordered)
+        constants += ["MISSING"] * (atom.negated and kinds[atom.input].ordered)
         return f"{value} {'not ' * atom.negated}in {{{', '.join(constants)}}}"
 
     def expression(condition: Condition, gap: str = " ") -> str:
         if not isinstance(condition, And | Or):
-            return test(condition)  # type: ignore[arg-type]
+            return test(condition)
         parts = (
             f"({expression(each)})" if isinstance(each, And | Or) else expression(each) for each in condition.operands
         )

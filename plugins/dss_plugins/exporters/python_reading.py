@@ -93,7 +93,7 @@ def instant(value: Any) -> Any:
     return value.replace(tzinfo=utc) if value.utcoffset() is None else value.astimezone(utc)
 
 
-def words(known: list[str], others: bool = False) -> Read:
+def words(known: list[str], others: bool = False, lower: Read = str.lower) -> Read:
     """Reads a label or a text as one of `known`, as "" if it is missing, or as None if it is any other."""
     find = finder(known)
     numerals: dict[float, Any] = {}
@@ -112,7 +112,7 @@ def words(known: list[str], others: bool = False) -> Read:
                 if isinstance(value, bool)
                 else value
             )
-            found = find(text) or find(TRUTH.get(text.lower(), text))
+            found = find(text) or find(TRUTH.get(lower(text), text))
         else:
             amount = finite(value)
             found = find(str(int(value)) if value == int(value) else repr(amount)) or numerals.get(value)

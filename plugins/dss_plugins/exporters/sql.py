@@ -1,5 +1,6 @@
 """Rules as one CASE expression."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -24,7 +25,6 @@ from dss.plugin.exporters import (
     cannot_express,
     comment,
     steps,
-    unseen,
     value_text,
 )
 from dss_plugins.exporters.sql_dialects import DIALECTS
@@ -34,6 +34,8 @@ _WIDTH, _BREAK = 100, "\n    "
 _CHAIN = 50
 # Even a FLOAT column holds every whole number up to the first. No double tells neighbours apart past the second.
 _SMALL, _HUGE = 2**24, 2**53
+# Half of a surrogate pair, which no encoding holds.
+_HALF = re.compile("[\ud800-\udfff]")
 
 
 def export(rules: Rules, options: Options) -> str:
@@ -45,9 +47,10 @@ class _Writer:
         self._rules, self._dialect_name = rules, options["dialect"]
         self._dialect = DIALECTS[options["dialect"]]
         self._inputs = {declared.name: declared for declared in rules.ruleset.inputs}
+        # What an error is to point at.
         self._at: Statement | None = None
         self._prefix = f"{self._name(options['table'])}." if options["table"] else ""
-        self._alike: dict[str, list[str]] = {}
+        self._alike: dict[bytes, list[str]] = {}
         for name in self._inputs:
             self._alike.setdefault(self._dialect.name_key(name), []).append(name)
         # The rules of a tree repeat their ancestors' tests.
@@ -57,8 +60,9 @@ class _Writer:
 
     def case(self) -> str:
         rules, lines = self._rules, []
-        for self._at in rules.ruleset.inputs:
-            lines += [f"  WHEN {refusal} THEN NULL" for refusal in self._refusals(self._at)]
+        for declared in rules.ruleset.inputs:
+            self._at = declared
+            lines += [f"  WHEN {refusal} THEN NULL" for refusal in self._refusals(declared)]
         if lines:
             lines.insert(0, "  -- No decision for a value that is invalid, or that cannot be read for sure")
         for step in steps(rules):
@@ -142,36 +146,40 @@ class _Writer:
         return self._dialect.moments.get(declared.kind, "{0}").format(column)
 
     def _refusals(self, declared: Input) -> Iterator[str]:
-        name, dialect = declared.name, self._dialect
-        if wrong := dialect.wrong_type.get(declared.kind):
+        name, closed = declared.name, declared.kind is Kind.LABELS and not declared.open
+        if wrong := self._dialect.wrong_type.get(declared.kind):
             yield wrong.format(self._column(name))
-        if declared.kind in (Kind.NUMBER, Kind.INTEGER):
-            ends = [
-                Compare(name, sign, end) for sign, end in (("<", declared.low), (">", declared.high)) if end is not None
-            ]
-            faults = [*map(self._test, ends)]
-            faults += [dialect.no_number.format(self._column(name))] if len(ends) < 2 and dialect.no_number else []
-            faults += ["{0} <> ROUND({0})".format(self._column(name))] if declared.kind is Kind.INTEGER else []
-            yield from [" OR ".join(faults)] if faults else []
-        elif declared.kind is Kind.LABELS and not declared.open:
+        if declared.kind in (Kind.NUMBER, Kind.INTEGER) and (faults := " OR ".join(self._number_faults(declared))):
+            yield faults
+        if closed:
             yield self._test(Member(name, (*declared.labels, BLANK), negated=True))
-        if declared.kind.ordered or (name not in self._rules.engine.tested and (declared.open or not declared.labels)):
-            return
-        if self._dot(name) == "refused":
-            yield f"{self._text(name)} LIKE '%İ%'"
-        if self._inputs[name].kind is Kind.TEXT:
-            yield self._rare_spelling(name)
+        if not declared.kind.ordered and (closed or name in self._rules.engine.tested):
+            if self._dot(name) == "refused":
+                yield f"{self._text(name)} LIKE '%İ%'"
+            if declared.kind is Kind.TEXT:
+                yield self._rare_spelling(name)
+
+    def _number_faults(self, declared: Input) -> Iterator[str]:
+        column = self._column(declared.name)
+        if declared.low is not None:
+            yield self._test(Compare(declared.name, "<", declared.low))
+        if declared.high is not None:
+            yield self._test(Compare(declared.name, ">", declared.high))
+        # Two ends also catch infinity and NaN, which databases sort above every number.
+        if None in (declared.low, declared.high) and self._dialect.no_number:
+            yield self._dialect.no_number.format(column)
+        if declared.kind is Kind.INTEGER:
+            yield f"{column} <> ROUND({column})"
 
     def _rare_spelling(self, name: str) -> str:
         """Whether a text is in no usual form, has more than plain ASCII, and yet might be one that a rule names."""
-        key, spellings, only = self._key(name), self._spellings(name), self._dialect.only
-        whens = "".join(
-            f"\n      WHEN {key} LIKE {self._string(pattern)} AND {only(self._text(name), letters + unseen())} THEN 1"
-            for letters, pattern in spellings.lookalikes()
-        )
-        plain = "".join(sorted({char for form in spellings.known for char in form if " " < char <= "~"}))
+        key, spellings, dialect, whens = self._key(name), self._spellings(name), self._dialect, ""
         unusual = self._among(name, [*spellings.known, BLANK], True)
-        return f"{unusual}\n    AND NOT ({only(key, plain + ' ')})\n    AND CASE{whens}\n    END = 1"
+        for letters, pattern in spellings.lookalikes():
+            like = f"{key} LIKE {self._string(pattern)} AND " if pattern != "%" else ""
+            whens += f"\n      WHEN {like}{dialect.shows_only(self._text(name), letters)} THEN 1"
+        plain = "".join(sorted({char for form in spellings.known for char in form if " " < char <= "~"}))
+        return f"{unusual}\n    AND NOT ({dialect.only(key, plain + ' ')})\n    AND CASE{whens}\n    END = 1"
 
     def _constant(self, value: Value, declared: Input | None = None) -> str:
         if isinstance(value, str):
@@ -183,7 +191,7 @@ class _Writer:
         return self._dialect.number(float(value))
 
     def _write_string(self, text: str) -> str:
-        if found := self._dialect.bad_text.search(text):
+        if found := self._dialect.bad_text.search(text) or _HALF.search(text):
             message = f"a text in {self._dialect_name} cannot hold {found[0]!r}"
             raise cannot_express(self._rules, self._at, message, "Spell the label without it.")
         return self._dialect.string(text)
@@ -196,7 +204,7 @@ class _Writer:
         return self._prefix + self._name(name)
 
     def _name(self, name: str) -> str:
-        if found := self._dialect.bad_name.search(name):
+        if found := self._dialect.bad_name.search(name) or _HALF.search(name):
             message = f"a name in {self._dialect_name} cannot hold {found[0]!r}"
             raise cannot_express(self._rules, self._inputs.get(name), message, "Rename it.")
         return self._dialect.name(name)

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from sqlglot import exp
 
-from dss.plugin.exporters import Kind, Lower, lower_ascii, lower_letters, value_text
+from dss.plugin.exporters import Kind, Lower, lower_ascii, lower_letters, unseen, value_text
 
 _NOTHING = re.compile("(?!)")
 _CONTROLS = "\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff"
@@ -23,6 +23,9 @@ class Standard:
     lowers: Sequence[Lower] = (lower_ascii, str.lower, lower_letters)
     # Whether LOWER may turn İ into a plain i, which the engine does not.
     drops_dot = True
+    # How much of a name counts: in which case, and how many bytes.
+    name_case: Sequence[Lower] = ()
+    name_bytes: int | None = None
     most_nesting = math.inf
     bad_name = re.compile("\0")
     bad_text = re.compile("\0")
@@ -45,9 +48,11 @@ class Standard:
     def name(self, name: str) -> str:
         return exp.to_identifier(name, quoted=True).sql(self.sqlglot)
 
-    def name_key(self, name: str) -> str:
+    def name_key(self, name: str) -> bytes:
         """The same for two names that the database cannot tell apart."""
-        return name
+        for lower in self.name_case:
+            name = lower(name)
+        return name.encode(errors="replace")[: self.name_bytes]
 
     def string(self, text: str) -> str:
         pieces = [
@@ -77,6 +82,13 @@ class Standard:
         """Whether `text` holds nothing but these letters."""
         return self.made_of.format(text, self.string(letters))
 
+    def shows_only(self, text: str, letters: str) -> str:
+        """The same, but for what cannot be seen."""
+        if self.awkward is not _NOTHING:
+            return self.only(text, letters + unseen())
+        # With no escapes, control characters would have to stand in the file. They sort below a space.
+        return f"LTRIM({text}, {self.string(letters + ''.join(char for char in unseen() if char >= ' '))}) <= ' '"
+
 
 class _Escaping(Standard):
     """A database whose literals can have backslash escapes."""
@@ -93,6 +105,7 @@ class _Escaping(Standard):
 
 class PostgreSQL(_Escaping):
     sqlglot = "postgres"
+    name_bytes = 63
     # The collation keeps the server's locale out of it.
     lowers, drops_dot = (lower_ascii,), False
     text = '{0}::text COLLATE "C"'
@@ -100,9 +113,6 @@ class PostgreSQL(_Escaping):
     # A literal with no type takes the column's, and so is right with a time zone or without. The sum widens a date.
     instant_literal = "'{0}+00'"
     moments: ClassVar = {Kind.DATETIME: "({0} + INTERVAL '0' SECOND)"}
-
-    def name_key(self, name: str) -> str:
-        return name.encode()[:63].decode(errors="ignore")
 
     def number(self, number: float) -> str:
         text = value_text(number)
@@ -112,10 +122,10 @@ class PostgreSQL(_Escaping):
 class DuckDB(Standard):
     sqlglot = "duckdb"
     lowers = (lower_letters,)
-    name_key = staticmethod(lower_ascii)
+    name_case = (lower_ascii,)
     bad_text = _NOTHING
     text = '{0}::VARCHAR COLLATE "C"'
-    trim = r"REGEXP_REPLACE({0}, '^[\s\pZ]+|[\s\pZ]+$', '', 'g')"
+    trim = r"TRIM(TRIM({0}, E' \t\r\n'))"
     instant_literal, moments = PostgreSQL.instant_literal, PostgreSQL.moments
     awkward = re.compile(f"[{_CONTROLS}]")
 
@@ -123,7 +133,7 @@ class DuckDB(Standard):
 class Spark(_Escaping):
     sqlglot = "spark"
     lowers, drops_dot = (str.lower,), False
-    name_key = staticmethod(str.lower)
+    name_case = (str.lower,)
     # Spark puts the value of a setting in place of ${name} before it parses.
     bad_name = re.compile(r"\0|\$\{")
     bad_text = _NOTHING
@@ -142,7 +152,7 @@ class Spark(_Escaping):
 class MySQL(Standard):
     sqlglot = "mysql"
     lowers = (lower_letters,)
-    name_key = staticmethod(str.lower)
+    name_case = (str.lower,)
     bad_name = re.compile("[\0\U00010000-\U0010ffff]")
     bad_text = _NOTHING
     # The usual collations ignore case and accents.
@@ -182,7 +192,7 @@ _NOT_MIDNIGHT = f"LTRIM(SUBSTR(TRIM({{0}}), 12, 8), '0:') GLOB '[1-9]*' OR {_FRA
 class SQLite(Standard):
     sqlglot = "sqlite"
     lowers, drops_dot = (lower_ascii,), False
-    name_key = staticmethod(lower_ascii)
+    name_case = (lower_ascii,)
     # Its parser has a stack of 100.
     most_nesting = 20
     bad_text = _NOTHING
