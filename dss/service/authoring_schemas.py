@@ -26,7 +26,7 @@ class LinesQuery(Schema):
 
 
 class MergeQuery(Schema):
-    base = version_field("The version that the text is an edit of. Without one, every difference is a clash.")
+    base = version_field("The version that the text is an edit of. Without one, the two texts clash as wholes.")
 
 
 class TestRequest(DecideRequest):

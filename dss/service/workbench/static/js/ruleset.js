@@ -34,12 +34,11 @@ export function outcome(value, target) {
   return h("span", { class: "outcome" }, target?.labels.length ? swatch(classColour(target, value)) : null, String(value));
 }
 
-export function showHeading() {
+function showFacts() {
   const entry = listed();
-  fill($("#title"), entry?.title || name);
   if (!entry) return fill($("#facts"), "Not live");
-  const version = entry.version && ` · ${counted(entry.rules, "rule")} · version ${entry.version}`;
-  fill($("#facts"), termBadge(language.states[entry.state]), h("span", {}, name, version));
+  const facts = entry.version ? [entry.title, counted(entry.rules, "rule"), `version ${entry.version}`] : [];
+  fill($("#facts"), termBadge(language.states[entry.state]), h("span", {}, facts.filter((each) => each !== name).join(" · ")));
 }
 
 /** Why the file is not what is live, if it is not. */
@@ -65,4 +64,4 @@ export function isLive() {
   return false;
 }
 
-session.addEventListener("change", () => $("#title") && showHeading());
+session.addEventListener("change", () => $("#facts") && showFacts());

@@ -1,6 +1,6 @@
 // A decision for people: its status, its reasons, its evidence, and where to go from it.
 
-import { bar, counted, h, notice, number, percent, sentence } from "../dom.js";
+import { badge, bar, counted, h, notice, number, percent, sentence } from "../dom.js";
 import { language, termBadge } from "../language.js";
 import { caseLink, classColour, outcome } from "../ruleset.js";
 
@@ -22,7 +22,7 @@ export function answerCards(answer, target, actions) {
       h("div", {}, h("p", { class: "muted" }, target.name), h("h2", { id: "decision" }, outcome(answer.decision, target))),
       h("button", { class: "small", onclick: actions.keep }, "Save as a test"),
     ),
-    h("p", { class: "row" }, termBadge(term), h("span", { class: "muted" }, term.meaning)),
+    h("p", { class: "row" }, termBadge(term), answer.rule !== null && badge("", `Rule ${answer.rule}`), h("span", { class: "muted" }, term.meaning)),
     h("p", { id: "explanation" }, answer.explanation, "."),
     answer.warnings.map((warning) => notice("warn", `${warning}.`)),
   );

@@ -7,8 +7,8 @@ import { changes, latest } from "../latest.js";
 import { pagedTable } from "../paged.js";
 import { api, caseLink, outcome } from "../ruleset.js";
 
-const PAGE = 15;
-const FETCHED = 4 * PAGE;
+const PAGE = 10;
+const FETCHED = 10 * PAGE;
 const MOST_VALUES = 8;
 
 function values({ input, masked }, most) {

@@ -14,7 +14,7 @@ const none = (text) => h("span", { class: "muted small" }, text);
 
 function points(row) {
   const tenths = Math.round(shift(row) * 1000);
-  return shift(row) === null ? "" : `${tenths > 0 ? "▲ " : tenths < 0 ? "▼ " : ""}${number(Math.abs(tenths) / 10)} points`;
+  return shift(row) === null ? "" : `${tenths > 0 ? "▲ " : tenths < 0 ? "▼ " : ""}${(Math.abs(tenths) / 10).toFixed(1)} points`;
 }
 
 const table = pagedTable(

@@ -3,14 +3,18 @@
 import { request, root } from "../api.js";
 import { $ } from "../dom.js";
 import { api, listed, name } from "../ruleset.js";
+import { session } from "../shell.js";
 import { createEditor } from "./editor.js";
 
 const KEY = `dss:${root}:draft:${name}`;
 const KEEP_AFTER_MS = 250;
 
-/** The live text and its `version`. A rule set with none begins from an example. */
+export const fetchFile = async () => (await request("GET", `${api}/file`)).text();
+
+/** The live text and its `version`. With none, editing begins from the rejected file, or else from an example. */
 export async function fetchLive() {
-  if (!listed()?.version) return { version: null, text: $("#starter").content.textContent };
+  if (!listed()) return { version: null, text: $("#starter").content.textContent };
+  if (!listed().version) return { version: null, text: session.access.admin ? await fetchFile().catch(() => "") : "" };
   const response = await request("GET", `${api}/source`);
   return { version: response.headers.get("ETag").split('"')[1], text: await response.text() };
 }

@@ -10,6 +10,8 @@ import { api } from "../ruleset.js";
 const placeOf = (line, column) => line.from + [...line.text].slice(0, column - 1).join("").length;
 const columnOf = (line, place) => [...line.text.slice(0, place - line.from)].length + 1;
 
+const QUOTE = /^["`]/;
+
 const marks = new cm.MatchDecorator({ regexp: tokens(), decoration: (match) => cm.Decoration.mark({ class: tokenClass(match) }) });
 const highlighting = cm.ViewPlugin.define(
   (view) => ({
@@ -29,14 +31,20 @@ async function complete(context) {
   // The findings say so if the service cannot be reached.
   const found = await post(`${api}/complete`, { body: state.doc.toString(), query, quiet: true }).catch(() => null);
   if (!found) return null;
-  const rest = placeOf(line, found.end) - pos;
-  const apply = (view, { label }, from, to) =>
-    view.dispatch({ changes: { from, to: to + rest, insert: label }, selection: { anchor: from + label.length }, userEvent: "input.complete" });
-  return {
-    from: placeOf(line, found.start),
-    options: found.options.map(({ text, kind, detail }) => ({ label: text, detail: detail || kind, boost: kind === "keyword" ? -1 : 0, apply })),
-    validFor: /^(["`][^"`]*|[\p{L}\p{M}\p{N}_]*)$/u,
-  };
+  const [start, rest] = [placeOf(line, found.start), placeOf(line, found.end) - pos];
+  // What is typed is matched with the words inside the quotes, so that people need not type those.
+  const quoted = start < pos && QUOTE.test(state.sliceDoc(start, pos)) ? 1 : 0;
+  const apply = (view, { displayLabel: insert }, from, to) =>
+    view.dispatch({ changes: { from: from - quoted, to: to + rest, insert }, selection: { anchor: from - quoted + insert.length }, userEvent: "input.complete" });
+  const option = ({ text, kind, detail }) => ({ label: text.replace(QUOTE, ""), displayLabel: text, detail: detail || kind, boost: kind === "keyword" ? -1 : 0, apply });
+  return { from: start + quoted, options: found.options.map(option), validFor: quoted ? /^[^"`]*$/ : /^[\p{L}\p{M}\p{N}_]*$/u };
+}
+
+/** Left to type over a selection itself, Chromium writes inline styles, which the content security policy refuses. */
+function typeOver(event, view) {
+  if (event.inputType !== "insertText" || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(event.data ?? ""), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 /** A finding with a column marks the word there, and any other its whole line. */
@@ -57,6 +65,7 @@ export function createEditor(parent, text, onChange) {
       cm.EditorView.contentAttributes.of({ "aria-label": "Rule file" }),
       cm.EditorView.lineWrapping,
       cm.EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
       cm.lintGutter(),
       cm.lineNumbers(),
       cm.highlightActiveLine(),

@@ -56,7 +56,10 @@ export function historyPanel(draft, view) {
       ),
       comparison,
     );
-    if (!old || !version) return;
+    if (!old || !version) {
+      const why = !version ? "This revision deleted the rule set." : goesBack ? "Nothing is live to compare it with." : "This is the live text, with no earlier one to compare it with.";
+      return fill(comparison, h("p", { class: "card muted" }, why));
+    }
     fill(comparison, h("p", { class: "card muted" }, "Comparing…"));
     await busy(comparison, signal, async () => {
       const asked = { query: { old, new: version }, signal };

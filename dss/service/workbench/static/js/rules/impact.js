@@ -47,10 +47,11 @@ export function impactPanel(draft, view) {
       $("#impact"),
       !report.ok && errorsNotice(report.findings),
       !draft.live.version && report.ok && notice("info", "Nothing is live under this name, so no case changes."),
-      found && [regionsCard(found), logCard(found.log, whyNoLog)],
+      found && regionsCard(found),
     );
+    fill($("#log-impact"), found && logCard(found.log, whyNoLog));
     fill($("#impact-lines"), lines && linesCard("Lines that change", lines));
-    $("#data-impact").hidden = !comparable;
+    $("#past-cases").hidden = !comparable;
     save.disabled = !report.ok;
     if (comparable) await Promise.all([choice.offerTables(), showRows()]);
   }
@@ -59,7 +60,7 @@ export function impactPanel(draft, view) {
     attempt(async () => {
       fill($("#impact"), h("p", { class: "card muted" }, "Comparing with the live version…"));
       fill($("#impact-lines"));
-      $("#data-impact").hidden = true;
+      $("#past-cases").hidden = true;
       save.disabled = false;
       $("#unchanged").hidden = draft.unsaved;
       $("#changed").hidden = !draft.unsaved;

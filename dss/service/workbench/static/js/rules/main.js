@@ -48,10 +48,14 @@ start("read", async () => {
 
   const shown = { editor: followLink, table: ruleTable(draft, view.goToLine), impact: impactPanel(draft, view), history: historyPanel(draft, view) };
   view.warn = showStanding(draft, view);
+  let current = "editor";
   view.open = panels((panel) => {
+    current = panel;
     showActions();
     shown[panel]();
   });
+  // Another tab, or a newer version, may change the text behind a panel that describes it.
+  draft.addEventListener("edit", () => ["table", "impact"].includes(current) && queueMicrotask(() => shown[current]()));
   watchFindings(draft);
   offerDownloads(draft);
   draft.addEventListener("change", showActions);

@@ -1,10 +1,11 @@
 // Notices about how the draft stands to the live version and to the file, each with a way out.
 
-import { post, request } from "../api.js";
+import { post } from "../api.js";
 import { $, announce, counted, fill, h, notice, sentence } from "../dom.js";
 import { changes } from "../latest.js";
 import { api, listed, stateNotice } from "../ruleset.js";
 import { attempt, session } from "../shell.js";
+import { fetchFile } from "./draft.js";
 
 /** Gives a function that shows the warnings of a change. */
 export function showStanding(draft, view) {
@@ -31,7 +32,7 @@ export function showStanding(draft, view) {
   }
 
   async function openFile() {
-    draft.replace(await (await request("GET", `${api}/file`)).text(), draft.live.version);
+    draft.replace(await fetchFile(), draft.live.version);
     announce("The file's text is in the editor. Undo brings back the one before.");
     view.open("editor");
   }
@@ -51,7 +52,7 @@ export function showStanding(draft, view) {
       warnings.map((text) => notice("warn", `${sentence(text)}.`)),
       draft.overtaken && draft.unsaved && overtaken(),
       !draft.kept && notice("warn", "This browser has no room to keep your edit. Save or download it before you close the tab."),
-      stateNotice(listed()?.state === "rejected" && button("Edit the rejected file", openFile)),
+      stateNotice(listed()?.state === "rejected" && (draft.live.version || !draft.live.text) && button("Edit the rejected file", openFile)),
       !listed() && session.access.one_file && notice("warn", "This service serves one file, so it cannot take another rule set. Serve a folder to have more."),
     );
   }
