@@ -67,7 +67,7 @@ class Lookup:
         if places.null_count:
             message = f'column "{self.legend.name}" changed between two passes over the table'
             raise DataError(Problem("table-changed", message, "Write the table to Parquet, and learn from that."))
-        return self.codes[to_numpy(places, np.int32)]
+        return self.codes.take(to_numpy(places, np.int32))
 
     def threshold(self, cut: float) -> float:
         return cut

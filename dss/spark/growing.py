@@ -1,6 +1,7 @@
 """The driver's part of SPRINT (Shafer, Agrawal and Mehta, 1996). It holds the tree, and never a row."""
 
 import logging
+import math
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -45,7 +46,7 @@ def grow(blocks: Parts[Block], plan: Plan, root: Bud, prune: subtrees.Prune, tas
             level += map(Bud, children(bud.number), split.node.children, split.rows)
 
     tree = Tree(root.node, plan.target)
-    uses = input_uses(tree) + _finish(blocks, replace(plan, tests=tests), small, prune)
+    uses = input_uses(tree) + _finish(blocks, replace(plan, tests=tests), small, prune, task_rows)
     return prune(tree, uses)
 
 
@@ -66,14 +67,16 @@ def _splits(blocks: Parts[Block], plan: Plan, buds: list[Bud]) -> list[tuple[Bud
     return splits
 
 
-def _finish(blocks: Parts[Block], plan: Plan, buds: list[Bud], prune: subtrees.Prune) -> Counter[str]:
+def _finish(blocks: Parts[Block], plan: Plan, buds: list[Bud], prune: subtrees.Prune, task_rows: int) -> Counter[str]:
     if not buds:
         return Counter()
     log.info("growing %s", counted(len(buds), "subtree"))
     # The largest start first, so that no core is left with one at the end.
     buds = sorted(buds, key=lambda bud: -bud.rows)
     job = replace(plan, nodes=[bud.number for bud in buds])
-    found = blocks.shuffle(partial(subtrees.send, job), partial(subtrees.finish, job, prune), len(buds), MOST_BYTES)
+    # Noise splits off many small subtrees, which take turns in a task.
+    tasks = min(len(buds), 2 * math.ceil(sum(bud.rows for bud in buds) / task_rows))
+    found = blocks.shuffle(partial(subtrees.send, job), partial(subtrees.finish, job, prune), tasks, MOST_BYTES)
     for key, subtree in found.items():
         _become(buds[key].node, subtree.root(plan.inputs))
     return sum((subtree.uses for subtree in found.values()), Counter[str]())

@@ -37,7 +37,10 @@ class Split(NamedTuple):
 
 
 def table_shape(plan: Plan) -> tuple[int, int]:
-    """A node's table has a row for each class and a last for the count of rows, and a column for each input's codes."""
+    """A node's table has a column for each input's codes, and a row of weights for each class.
+
+    A last row makes each column add up to its count of rows, and so needs no counting while every weight is 1.
+    """
     return len(plan.target.labels) + 1, _starts(plan)[-1]
 
 
@@ -54,7 +57,8 @@ def count(plan: Plan, blocks: Iterator[Block]) -> Iterable[tuple[int, Counts]]:
             for codes, start in zip(block.codes, starts, strict=False):
                 taken = codes[rows]
                 np.add.at(table.reshape(-1)[start:], firsts + taken, 1.0 if weights is None else weights)
-                np.add.at(table[-1, start:], taken, 1.0)
+                if weights is not None:
+                    np.add.at(table[-1, start:], taken, 1 - weights)
     for key, table in tables.items():
         cells = np.flatnonzero(table)
         yield key, Counts(cells, table.reshape(-1)[cells])
@@ -106,5 +110,5 @@ def _split(node: Node, index: int, legend: Column, table: Floats) -> Split:
     sides[0] = GAP
     known = np.array([table[:-1, sides == side].sum() for side in (0, 1)])
     shares = tuple(share if share > EPSILON else 0.0 for share in (known / known.sum()).tolist())
-    rows = (table[-1, sides == side].sum() + bool(share) * table[-1, 0] for side, share in enumerate(shares))
-    return Split(replace(node, input=None), Test(index, sides, shares), tuple(map(int, rows)))
+    rows = (table[:, sides == side].sum() + bool(share) * table[:, 0].sum() for side, share in enumerate(shares))
+    return Split(replace(node, input=None), Test(index, sides, shares), tuple(round(float(each)) for each in rows))

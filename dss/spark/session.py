@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
@@ -37,15 +37,16 @@ def session(master: str) -> Iterator[SparkSession]:
     local = re.fullmatch(r"local(\[.*\])?", master)
     conf = SparkConf().setMaster(master).setAll(list((_SETTINGS | (LOOPBACK if local else {})).items()))
     hint = "Set master to local[*] for this machine, or to a cluster, as in spark://HOST:7077, yarn or k8s://URL."
-    with explained(f"Spark cannot start with the master {master}", hint):
-        context = SparkContext(conf=conf, gateway=SparkContext._gateway or _start_java(conf))
-    with context, warnings.catch_warnings():
+    with warnings.catch_warnings():
         # It is about conversions to and from pandas, of which dss makes none.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        with explained(f"Spark cannot start with the master {master}", hint):
+            context = SparkContext(conf=conf, gateway=SparkContext._gateway or _start_java(conf))
         if local:
             # Whichever python3 is on the PATH may not have dss.
             context.pythonExec = sys.executable
-        yield SparkSession(context)
+        with SparkSession(context) as started:
+            yield started
 
 
 def _start_java(conf: SparkConf) -> object:
