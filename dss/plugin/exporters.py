@@ -95,5 +95,9 @@ def comment(text: str) -> str:
 
 def cannot_express(rules: Rules, statement: Statement | None, message: str, hint: str) -> RuleFileError:
     """The error to raise for a rule or a declaration that the format has no way to hold."""
+    if isinstance(statement, Input) and statement.line is None:
+        # A sketch declares nothing, so the first rule that tests the input stands in.
+        name = statement.name
+        statement = next((rule for rule in rules.ruleset.rules if name in tested_inputs(rule.condition)), None)
     line = statement.line if statement else None
     return RuleFileError(Problem("cannot-export", message, hint, rules.ruleset.source, line))

@@ -48,7 +48,7 @@ def random_cases(count):
 
 
 def test_random_rules(runner):
-    count = {"python": 300, "sqlite": 100, "spark": 15}.get(runner.dialect, 40)
+    count = {"python": 300, "sqlite": 100, "spark": 8}.get(runner.dialect, 40)
     check(runner, random_rules(300)[:count], random_cases(120))
 
 

@@ -125,3 +125,8 @@ def test_what_a_format_cannot_express_is_an_error_with_its_line(to, options, dec
         ruled(declarations, condition).export(to, **options)
     (problem,) = caught.value.problems
     assert (problem.code, problem.line, words in problem.message) == ("cannot-export", line, True)
+
+
+def test_in_a_sketch_the_error_has_the_line_of_a_rule():
+    with pytest.raises(RuleFileError, match="line 2: a name in spark"):
+        dss.parse("IF a > 1 THEN y = p\nIF `${b}` > 1 THEN y = q").export("sql", dialect="spark")

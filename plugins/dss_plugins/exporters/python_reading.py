@@ -134,8 +134,10 @@ def reader(inputs: dict[str, Read], target: str) -> Callable[..., dict[str, Any]
             name = None if spelt == target else find(spelt)
             if name in values or (name is None and not ignore_extra and not is_target(spelt)):
                 raise ValueError(f"{key!r} is not an input, or is given twice")
+            if name is None:
+                continue
             try:
-                values.update({name: inputs[name](plain(value))} if name else {})
+                values[name] = inputs[name](plain(value))
             except (ValueError, TypeError, OverflowError) as error:
                 raise ValueError(f"{name} cannot be {value!r}: {error}") from None
         return values if len(values) == len(inputs) else {name: each(None) for name, each in inputs.items()} | values
