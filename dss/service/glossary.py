@@ -12,7 +12,7 @@ class Term(NamedTuple):
 
 
 STATUSES = {
-    "decided": Term("Decided", "good", "The rules settle this case. Nothing that is left blank could change it."),
+    "decided": Term("Decided", "good", "The rules settle this case."),
     "estimated": Term("Best estimate", "info", "Something that matters is not known, so this goes by past cases."),
     "undetermined": Term("Needs more information", "warn", "The answer depends on something that is not known."),
     "no_rule": Term("No rule applies", "warn", "The rules leave a gap here. A new rule or an ELSE would close it."),

@@ -48,11 +48,17 @@ export async function request(method, route, options = {}) {
     });
   } catch (error) {
     if (error.name === "AbortError") throw error;
-    throw new ApiError({ code: "offline", detail: "the service does not answer", hint: "Check that it runs, and try again." });
+    throw new ApiError({
+      code: "offline",
+      detail: "the service does not answer",
+      hint: "Check that it runs, and try again.",
+    });
   }
   if (response.ok) return response;
   // A proxy's own error is no problem document.
-  const problem = await response.json().catch(() => ({ status: response.status, detail: `the service answered ${response.status}` }));
+  const problem = await response
+    .json()
+    .catch(() => ({ status: response.status, detail: `the service answered ${response.status}` }));
   if (problem.code === "busy" && tries > 1) {
     await new Promise((resolve) => setTimeout(resolve, 1000 * response.headers.get("Retry-After")));
     return request(method, route, { ...options, tries: tries - 1 });

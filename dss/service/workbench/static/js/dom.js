@@ -32,7 +32,11 @@ export function fill(element, ...children) {
 
 /** `tone` is "info", "good", "warn" or "bad". */
 export const notice = (tone, ...children) =>
-  h("div", { class: `notice ${tone}` }, children.flat().map((each) => (typeof each === "string" ? h("p", {}, each) : each)));
+  h(
+    "div",
+    { class: `notice ${tone}` },
+    children.flat().map((each) => (typeof each === "string" ? h("p", {}, each) : each)),
+  );
 
 export const badge = (tone, text) => h("span", { class: `badge ${tone}` }, text);
 
@@ -43,8 +47,15 @@ export const bar = (share, colour) =>
 
 /** An error of the API, or any other, with its next step and its further faults. */
 export function problemNotice(error) {
-  const more = (error.errors ?? []).slice(1, 10).map((each) => h("li", {}, each.line ? `Line ${each.line}: ` : "", each.message));
-  return notice("bad", h("strong", {}, sentence(error.message)), error.hint || null, more.length ? h("ul", {}, more) : null);
+  const more = (error.errors ?? [])
+    .slice(1, 10)
+    .map((each) => h("li", {}, each.line ? `Line ${each.line}: ` : "", each.message));
+  return notice(
+    "bad",
+    h("strong", {}, sentence(error.message)),
+    error.hint || null,
+    more.length ? h("ul", {}, more) : null,
+  );
 }
 
 let toastTimer;
@@ -64,7 +75,8 @@ export function download(blob, name) {
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const number = (value, digits = 2) => value.toLocaleString("en", { maximumFractionDigits: digits });
-export const percent = (share, digits = 1) => share.toLocaleString("en", { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });
+export const percent = (share, digits = 1) =>
+  share.toLocaleString("en", { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });
 export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
 export const time = (iso) =>
   h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }));

@@ -10,21 +10,37 @@ const compare = (a, b) => (typeof a === "number" && typeof b === "number" ? a - 
  * The element's `show(rows)` replaces the rows and keeps the order.
  */
 export function pagedTable(label, columns, rows, size = 50) {
-  let sorted, by, direction = 1, first = 0;
+  let sorted,
+    by,
+    direction = 1,
+    first = 0;
   const body = h("tbody");
   const range = h("span", { class: "muted small", role: "status" });
   const turn = (text, step) => h("button", { class: "small", onclick: () => showPage(first + step) }, text);
   const [previous, next] = [turn("Previous", -size), turn("Next", size)];
   const pager = h("div", { class: "row end" }, range, previous, next);
   const headings = columns.map((column) =>
-    h("th", { scope: "col", class: column.class }, column.key ? h("button", { class: "sort", onclick: () => sort(column) }, column.title) : column.title),
+    h(
+      "th",
+      { scope: "col", class: column.class },
+      column.key ? h("button", { class: "sort", onclick: () => sort(column) }, column.title) : column.title,
+    ),
   );
 
   function showPage(start) {
     if (start < 0 || start >= (sorted.length || 1)) return;
     first = start;
     const page = sorted.slice(first, first + size);
-    fill(body, page.map((row) => h("tr", {}, columns.map((column) => h("td", { class: column.class }, column.cell(row))))));
+    fill(
+      body,
+      page.map((row) =>
+        h(
+          "tr",
+          {},
+          columns.map((column) => h("td", { class: column.class, "data-title": column.title }, column.cell(row))),
+        ),
+      ),
+    );
     if (!page.length) fill(body, h("tr", {}, h("td", { colspan: columns.length, class: "muted" }, "Nothing to show.")));
     fill(range, `${number(first + 1)}–${number(first + page.length)} of ${number(sorted.length)}`);
     // A disabled button would lose the focus.
@@ -36,7 +52,9 @@ export function pagedTable(label, columns, rows, size = 50) {
   function sort(column) {
     direction = column === by ? -direction : 1;
     by = column;
-    headings.forEach((th, i) => (th.ariaSort = columns[i] === by ? (direction > 0 ? "ascending" : "descending") : null));
+    headings.forEach(
+      (th, i) => (th.ariaSort = columns[i] === by ? (direction > 0 ? "ascending" : "descending") : null),
+    );
     show(rows);
   }
 

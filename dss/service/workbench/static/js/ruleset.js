@@ -13,7 +13,8 @@ export const pages = root + path`/rulesets/${name}`;
 export const listed = () => session.rulesets.find((each) => each.name === name);
 
 /** A case goes in the fragment, which reaches no server's log. */
-export const caseLink = (given) => `${pages}/ask#${new URLSearchParams(Object.entries(given).filter(([, value]) => value != null))}`;
+export const caseLink = (given) =>
+  `${pages}/ask#${new URLSearchParams(Object.entries(given).filter(([, value]) => value != null))}`;
 
 export const lineLink = (line) => `${pages}/rules#line=${line}`;
 
@@ -31,14 +32,23 @@ export function classColour(target, label) {
 /** An outcome, in its class's colour where the `target` is known. */
 export function outcome(value, target) {
   if (value == null) return h("span", { class: "muted" }, "no decision");
-  return h("span", { class: "outcome" }, target?.labels.length ? swatch(classColour(target, value)) : null, String(value));
+  return h(
+    "span",
+    { class: "outcome" },
+    target?.labels.length ? swatch(classColour(target, value)) : null,
+    String(value),
+  );
 }
 
 function showFacts() {
   const entry = listed();
   if (!entry) return fill($("#facts"), "Not live");
   const facts = entry.version ? [entry.title, counted(entry.rules, "rule"), `version ${entry.version}`] : [];
-  fill($("#facts"), termBadge(language.states[entry.state]), h("span", {}, facts.filter((each) => each !== name).join(" · ")));
+  fill(
+    $("#facts"),
+    termBadge(language.states[entry.state]),
+    h("span", {}, facts.filter((each) => each !== name).join(" · ")),
+  );
 }
 
 /** Why the file is not what is live, if it is not. */
@@ -46,7 +56,8 @@ export function stateNotice(...actions) {
   const entry = listed();
   if (!entry || entry.state === "current") return null;
   const { tone, meaning } = language.states[entry.state];
-  const fault = ({ line, message, code, hint }) => h("li", {}, line && `Line ${line}: `, message ?? code, hint && h("div", { class: "muted" }, hint));
+  const fault = ({ line, message, code, hint }) =>
+    h("li", {}, line && `Line ${line}: `, message ?? code, hint && h("div", { class: "muted" }, hint));
   return notice(
     tone,
     h("strong", {}, meaning, entry.state === "rejected" && entry.version && " The last good version still decides."),
@@ -58,7 +69,11 @@ export function stateNotice(...actions) {
 /** For a view that needs a live version: says so, in place of the view, if there is none. */
 export function isLive() {
   if (listed()?.version) return true;
-  const mend = h("a", { class: "button primary", href: `${pages}/rules` }, listed() ? "Mend the rules" : "Write its rules");
+  const mend = h(
+    "a",
+    { class: "button primary", href: `${pages}/rules` },
+    listed() ? "Mend the rules" : "Write its rules",
+  );
   const title = listed() ? `${name} has no good version yet` : `There is no rule set ${name}`;
   fill($("#view"), stateNotice(), h("section", { class: "card empty" }, h("h1", {}, title), mend));
   return false;

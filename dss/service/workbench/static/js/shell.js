@@ -80,7 +80,8 @@ export function remember(changes) {
   };
   for (const [view, link] of Object.entries(links)) if (link) $(`#nav-${view}`).href = root + link;
   const choices = [...new Set([subject.ruleset ?? "", ...names])].sort();
-  const option = (name) => h("option", { value: name, selected: name === (subject.ruleset ?? ""), disabled: !name }, name || "Rule sets");
+  const option = (name) =>
+    h("option", { value: name, selected: name === (subject.ruleset ?? ""), disabled: !name }, name || "Rule sets");
   if (document.activeElement !== $("#chooser")) fill($("#chooser"), choices.map(option)).hidden = !names.length;
 }
 
@@ -117,12 +118,17 @@ async function signInFromLink() {
   if (!hash.startsWith("#token=")) return;
   history.replaceState(null, "", pathname + search);
   if (!(await accept(hash))) {
-    fill($("#alerts"), notice("warn", "That link no longer signs you in. Use the one that the service printed when it last started."));
+    fill(
+      $("#alerts"),
+      notice("warn", "That link no longer signs you in. Use the one that the service printed when it last started."),
+    );
   }
 }
 
 hooks.signIn = signIn;
-remember(Object.fromEntries(["table", "run", "ruleset"].filter((key) => key in subject).map((key) => [key, subject[key]])));
+remember(
+  Object.fromEntries(["table", "run", "ruleset"].filter((key) => key in subject).map((key) => [key, subject[key]])),
+);
 
 $("#skip").onclick = () => $("#main").focus();
 $("#locked button").onclick = signIn;
@@ -131,7 +137,8 @@ $("#sign-in form").onsubmit = (event) => {
   event.preventDefault();
   const place = $("#sign-in [role=alert]");
   attempt(async () => {
-    if (!(await accept(event.target.token.value.trim()))) return fill(place, notice("bad", "The service does not know that token."));
+    if (!(await accept(event.target.token.value.trim())))
+      return fill(place, notice("bad", "The service does not know that token."));
     await refresh();
     $("#sign-in").close("done");
     announce("Signed in");
@@ -144,6 +151,9 @@ $("#session").onclick = () => {
 };
 $("#chooser").onchange = ({ target }) =>
   location.assign(root + path`/rulesets/${target.value}/${subject.ruleset ? subject.view : "ask"}`);
-addEventListener("hashchange", () => location.hash.startsWith("#token=") && attempt(() => signInFromLink().then(refresh)));
+addEventListener(
+  "hashchange",
+  () => location.hash.startsWith("#token=") && attempt(() => signInFromLink().then(refresh)),
+);
 // Another tab has signed in or out.
 addEventListener("storage", ({ key }) => key?.endsWith(":token") && attempt(refresh));

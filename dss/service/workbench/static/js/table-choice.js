@@ -18,7 +18,9 @@ export function tableChoice(onChange) {
   const file = h("input", { type: "file", onchange: () => ((stored.value = ""), onChange()) });
   const stored = h("select", { onchange: () => ((file.value = ""), onChange()) });
   const storedField = h("label", { class: "field", hidden: true }, "Or a table from Data", stored);
-  const options = READING.map(([name, , placeholder]) => h("input", { name, placeholder, size: 12, onchange: onChange }));
+  const options = READING.map(([name, , placeholder]) =>
+    h("input", { name, placeholder, size: 12, onchange: onChange }),
+  );
   const element = h(
     "div",
     { class: "stack tight" },
@@ -27,14 +29,22 @@ export function tableChoice(onChange) {
       "details",
       {},
       h("summary", { class: "muted small" }, "How to read it, if the file does not tell"),
-      h("div", { class: "row" }, options.map((input, i) => h("label", { class: "field small" }, READING[i][1], input))),
+      h(
+        "div",
+        { class: "row" },
+        options.map((input, i) => h("label", { class: "field small" }, READING[i][1], input)),
+      ),
     ),
   );
 
   async function offerTables() {
     if (!session.access.admin) return;
     const [{ tables }, kept] = [await get("/v1/tables"), stored.value];
-    fill(stored, h("option", { value: "" }, "None"), tables.map(({ id, name }) => h("option", { value: id, selected: id === kept }, name)));
+    fill(
+      stored,
+      h("option", { value: "" }, "None"),
+      tables.map(({ id, name }) => h("option", { value: id, selected: id === kept }, name)),
+    );
     storedField.hidden = false;
   }
 

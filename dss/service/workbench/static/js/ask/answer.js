@@ -5,8 +5,11 @@ import { language, termBadge } from "../language.js";
 import { caseLink, classColour, outcome } from "../ruleset.js";
 
 const MOST_CLASSES = 8;
-const MOST_NEEDS = 8;
+const MOST_NEEDS = 4;
 const MOST_WHAT_IFS = 6;
+
+// Cases with gaps count in part.
+const cases = (weight) => counted(weight < 10 ? weight : Math.round(weight), "case");
 
 const card = (title, ...children) => h("section", { class: "card stack tight" }, h("h2", {}, title), children);
 
@@ -19,31 +22,63 @@ export function answerCards(answer, target, actions) {
     h(
       "div",
       { class: "row spread" },
-      h("div", {}, h("p", { class: "muted" }, target.name), h("h2", { id: "decision" }, outcome(answer.decision, target))),
+      h(
+        "div",
+        {},
+        h("p", { class: "muted" }, target.name),
+        h("h2", { id: "decision" }, outcome(answer.decision, target)),
+      ),
       h("button", { class: "small", onclick: actions.keep }, "Save as a test"),
     ),
-    h("p", { class: "row" }, termBadge(term), answer.rule !== null && badge("", `Rule ${answer.rule}`), h("span", { class: "muted" }, term.meaning)),
+    h(
+      "p",
+      { class: "row" },
+      termBadge(term),
+      answer.rule !== null && badge("", `Rule ${answer.rule}`),
+      h("span", { class: "muted" }, term.meaning),
+    ),
     h("p", { id: "explanation" }, answer.explanation, "."),
     answer.warnings.map((warning) => notice("warn", `${warning}.`)),
   );
-  return [headline, h("div", { class: "details" }, needsCard(answer, actions), evidenceCard(answer, target), whatIfCard(answer))];
+  return [
+    headline,
+    h("div", { class: "details" }, needsCard(answer, actions), evidenceCard(answer, target), whatIfCard(answer)),
+  ];
 }
 
 function needsCard({ needs }, { focus }) {
-  const item = (name, index) => h("button", { class: `small ${index ? "" : "primary"}`, onclick: () => focus(name) }, name);
-  return needs.length > 0 && card(
-    "Find out next",
-    h("p", { class: "muted small" }, needs.length > 1 ? "The most useful comes first." : "This would settle it."),
-    h("div", { class: "row" }, needs.slice(0, MOST_NEEDS).map(item)),
+  const item = (name, index) =>
+    h("button", { class: `small ${index ? "" : "primary"}`, onclick: () => focus(name) }, name);
+  return (
+    needs.length > 0 &&
+    card(
+      "Find out next",
+      h("p", { class: "muted small" }, needs.length > 1 ? "The most useful comes first." : "This would settle it."),
+      h("div", { class: "row" }, needs.slice(0, MOST_NEEDS).map(item)),
+    )
   );
 }
 
 function evidenceCard({ evidence, probabilities, confidence }, target) {
   if (!evidence) return null;
   if (!target.labels.length) {
-    const figures = [["Past cases", evidence.count], ["Their mean", evidence.mean], ["Give or take", evidence.sd]];
+    const figures = [
+      ["Past cases", evidence.count],
+      ["Their mean", evidence.mean],
+      ["Give or take", evidence.sd],
+    ];
     const shown = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
-    return "count" in evidence && card("Evidence", h("dl", { class: "stats" }, figures.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, shown(value))))));
+    return (
+      "count" in evidence &&
+      card(
+        "Evidence",
+        h(
+          "dl",
+          { class: "stats" },
+          figures.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, shown(value)))),
+        ),
+      )
+    );
   }
   const chances = Object.entries(probabilities ?? {}).sort(([, a], [, b]) => b - a);
   const weights = new Map(Object.entries(evidence));
@@ -54,11 +89,16 @@ function evidenceCard({ evidence, probabilities, confidence }, target) {
       h("th", { scope: "row" }, outcome(label, target)),
       h("td", { class: "chance" }, bar(chance, classColour(target, label))),
       h("td", { class: "number" }, percent(chance)),
-      h("td", { class: "number muted" }, counted(weights.get(label) ?? 0, "case")),
+      h("td", { class: "number muted" }, cases(weights.get(label) ?? 0)),
     );
   return card(
     "Evidence",
-    h("p", { class: "muted small" }, "The chance of each outcome, going by past cases like this one.", confidence !== null && ` Confidence: ${number(confidence)}.`),
+    h(
+      "p",
+      { class: "muted small" },
+      "The chance of each outcome, going by past cases like this one.",
+      confidence !== null && ` Confidence: ${number(confidence)}.`,
+    ),
     h("table", { class: "chances" }, h("tbody", {}, chances.slice(0, MOST_CLASSES).map(row))),
   );
 }
@@ -69,14 +109,28 @@ function whatIfCard({ what_if: all }) {
     h(
       "li",
       { class: changed ? null : "muted" },
-      h("span", {}, changed ? explanation : sentence(explanation), changed && !proved && h("span", { class: "muted" }, " (a smaller change may exist)")),
-      changed && h("a", { class: "button small", href: caseLink(changed), "aria-label": `Try the case that gives ${decision}` }, "Try it"),
+      h(
+        "span",
+        {},
+        changed ? explanation : sentence(explanation),
+        changed && !proved && h("span", { class: "muted" }, " (a smaller change may exist)"),
+      ),
+      changed &&
+        h(
+          "a",
+          { class: "button small", href: caseLink(changed), "aria-label": `Try the case that gives ${decision}` },
+          "Try it",
+        ),
     );
   const list = (items) => h("ul", { class: "what-ifs" }, items.map(item));
   const rest = ranked.slice(MOST_WHAT_IFS);
-  return all.length > 0 && card(
-    "What if",
-    list(ranked.slice(0, MOST_WHAT_IFS)),
-    rest.length > 0 && h("details", {}, h("summary", { class: "small muted" }, `${number(rest.length)} more`), list(rest)),
+  return (
+    all.length > 0 &&
+    card(
+      "What if",
+      list(ranked.slice(0, MOST_WHAT_IFS)),
+      rest.length > 0 &&
+        h("details", {}, h("summary", { class: "small muted" }, `${number(rest.length)} more`), list(rest)),
+    )
   );
 }

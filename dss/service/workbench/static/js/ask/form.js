@@ -6,17 +6,31 @@ function control({ type, labels, open, default: fallback }, id) {
   const blank = fallback === null ? "Not known" : `Default: ${fallback}`;
   const options = labels.map((label) => h("option", { value: label }, label));
   if (type === "LABELS" && !open) return [h("select", { id }, h("option", { value: "" }, blank), options)];
-  const input = h("input", { id, type: type === "DATE" ? "date" : "text", placeholder: blank, list: labels.length ? `${id}-labels` : null });
+  const input = h("input", {
+    id,
+    type: type === "DATE" ? "date" : "text",
+    placeholder: blank,
+    list: labels.length ? `${id}-labels` : null,
+  });
   return [input, labels.length > 0 && h("datalist", { id: `${id}-labels` }, options)];
 }
 
 function field(declared, index) {
   const id = `input-${index}`;
   const [input, list] = control(declared, id);
-  const hint = input.type === "text" && declared.type !== "TEXT" ? sentence(`${declared.open ? "such as " : ""}${declared.wanted}`) : "";
+  const hint =
+    input.type === "text" && declared.type !== "TEXT"
+      ? sentence(`${declared.open ? "such as " : ""}${declared.wanted}`)
+      : "";
   const note = h("small", { id: `${id}-note` }, hint);
   input.setAttribute("aria-describedby", note.id);
-  return { declared, input, note, hint, element: h("div", { class: "field" }, h("label", { for: id }, declared.name), input, list, note) };
+  return {
+    declared,
+    input,
+    note,
+    hint,
+    element: h("div", { class: "field" }, h("label", { for: id }, declared.name), input, list, note),
+  };
 }
 
 function setValue(input, value) {
@@ -30,13 +44,22 @@ function setValue(input, value) {
 
 export function caseForm(parent, inputs) {
   const fields = new Map(inputs.map((declared, index) => [declared.name, field(declared, index)]));
-  const elements = (tested) => [...fields.values()].filter((each) => each.declared.tested === tested).map((each) => each.element);
+  const elements = (tested) =>
+    [...fields.values()].filter((each) => each.declared.tested === tested).map((each) => each.element);
   const unused = elements(false);
-  const others = h("details", {}, h("summary", { class: "muted small" }, `${counted(unused.length, "input")} that no rule tests`), h("div", { class: "stack" }, unused));
+  const others = h(
+    "details",
+    {},
+    h("summary", { class: "muted small" }, `${counted(unused.length, "input")} that no rule tests`),
+    h("div", { class: "stack" }, unused),
+  );
   fill(parent, elements(true), unused.length > 0 && others);
 
   return {
-    read: () => Object.fromEntries([...fields].filter(([, { input }]) => input.value.trim()).map(([name, { input }]) => [name, input.value])),
+    read: () =>
+      Object.fromEntries(
+        [...fields].filter(([, { input }]) => input.value.trim()).map(([name, { input }]) => [name, input.value]),
+      ),
 
     /** Gives the names that have no field. */
     write(pairs) {
@@ -55,7 +78,7 @@ export function caseForm(parent, inputs) {
       for (const [name, { input, note, hint, element }] of fields) {
         const error = errors.find((each) => each.input === name);
         input.ariaInvalid = error ? true : null;
-        element.classList.toggle("needed", needs.includes(name));
+        element.classList.toggle("needed", needs[0] === name);
         fill(note, error?.message ?? hint);
       }
     },

@@ -5,7 +5,11 @@ import { $, announce, fill, notice, sentence } from "../dom.js";
 import { api, publish } from "../ruleset.js";
 import { attempt, refresh } from "../shell.js";
 
-const OVERTAKEN = { code: "stale", detail: "the rules have changed since this answer", hint: "Ask again, and then save the test." };
+const OVERTAKEN = {
+  code: "stale",
+  detail: "the rules have changed since this answer",
+  hint: "Ask again, and then save the test.",
+};
 
 export function keepAsTest(answer, input) {
   const [dialog, form, problem] = [$("#keep"), $("#keep form"), $("#keep [role=alert]")];
@@ -20,7 +24,10 @@ export function keepAsTest(answer, input) {
     // A test changes no answer, so this one holds for the new version too.
     answer.version = change.version;
     dialog.close();
-    fill($("#ask-problem"), change.warnings.map((warning) => notice("warn", sentence(warning))));
+    fill(
+      $("#ask-problem"),
+      change.warnings.map((warning) => notice("warn", sentence(warning))),
+    );
     await refresh();
     announce("The test is saved in the rule file.");
   }

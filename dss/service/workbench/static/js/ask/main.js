@@ -69,7 +69,10 @@ start("decide", async () => {
     shownLink = location.href;
     const strangers = form.write(new URLSearchParams(location.hash.slice(1)));
     await attempt(ask, $("#ask-problem"));
-    if (strangers.length) $("#ask-problem").append(notice("warn", `The live rules have no input ${strangers.join(", ")}, so that was left out.`));
+    if (strangers.length)
+      $("#ask-problem").append(
+        notice("warn", `The live rules have no input ${strangers.join(", ")}, so that was left out.`),
+      );
   }
 
   await declare();

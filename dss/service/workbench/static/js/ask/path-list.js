@@ -7,11 +7,17 @@ import { lineLink, outcome } from "../ruleset.js";
 const AT_EACH_END = 3;
 const MOST_POSSIBLE = 10;
 
-const ends = (passed) => (passed.length > 2 * AT_EACH_END + 1 ? [passed.slice(0, AT_EACH_END), passed.slice(-AT_EACH_END)] : [passed, []]);
+const ends = (passed) =>
+  passed.length > 2 * AT_EACH_END + 1 ? [passed.slice(0, AT_EACH_END), passed.slice(-AT_EACH_END)] : [passed, []];
 const reached = ({ rule, possible }) => (rule === null ? possible.slice(0, MOST_POSSIBLE) : [rule]);
 
 /** The names of the rules that `pathList` shows. */
-export const shownRules = (answer) => [...ends(answer.passed).flat().map((each) => each.rule), ...reached(answer)];
+export const shownRules = (answer) => [
+  ...ends(answer.passed)
+    .flat()
+    .map((each) => each.rule),
+  ...reached(answer),
+];
 
 /** `listed` holds what /rules says of those rules, and is empty for a user who may only decide. */
 export function pathList(answer, target, listed) {
@@ -20,20 +26,43 @@ export function pathList(answer, target, listed) {
   function item(name, kind, state, ...lines) {
     const rule = rules.get(name);
     const title = rule ? h("a", { href: lineLink(rule.line) }, name) : name;
-    const head = h("div", { class: "row" }, h("strong", {}, title), rule && [h("span", { class: "muted" }, "gives"), outcome(rule.outcome, target)], state);
+    const head = h(
+      "div",
+      { class: "row" },
+      h("strong", {}, title),
+      rule && [h("span", { class: "muted" }, "gives"), outcome(rule.outcome, target)],
+      state,
+    );
     return { line: rule?.line ?? 0, element: h("li", { class: kind }, head, lines) };
   }
 
   const passed = ({ rule, condition, values }) => {
-    const facts = Object.entries(values).map(([name, value]) => `${name} is ${value ?? "missing"}`).join(" and ");
-    return item(rule, "passed", badge("", "Does not hold"), h("p", { class: "muted" }, "Needs ", code(condition), `, but ${facts}`));
+    const facts = Object.entries(values)
+      .map(([name, value]) => `${name} is ${value ?? "missing"}`)
+      .join(" and ");
+    return item(
+      rule,
+      "passed",
+      badge("", "Does not hold"),
+      h("p", { class: "muted" }, "Needs ", code(condition), `, but ${facts}`),
+    );
   };
   const step = ({ condition, value, default: byDefault }) =>
-    h("p", { class: "step" }, code(condition), value !== null && h("span", { class: "muted" }, `${byDefault ? "by default" : "given"} ${value}`));
+    h(
+      "p",
+      { class: "step" },
+      code(condition),
+      value !== null && h("span", { class: "muted" }, `${byDefault ? "by default" : "given"} ${value}`),
+    );
   const lit = (name) =>
     name === answer.rule
       ? item(name, "lit", badge("good", "Decides"), answer.path.map(step))
-      : item(name, "possible", badge("info", "Could hold"), rules.get(name)?.condition && h("p", {}, code(rules.get(name).condition)));
+      : item(
+          name,
+          "possible",
+          badge("info", "Could hold"),
+          rules.get(name)?.condition && h("p", {}, code(rules.get(name).condition)),
+        );
   const more = (count, what) => count > 0 && h("li", { class: "muted more" }, `${counted(count, "more rule")} ${what}`);
 
   const [first, last] = ends(answer.passed);

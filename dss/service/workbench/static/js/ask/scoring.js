@@ -14,7 +14,11 @@ function summary(table, blob, headers) {
   const name = `${table.name.replace(/\.[^.]*$/, "")}-scored.csv`;
   const row = ([status, count]) => {
     const term = language.statuses[status];
-    const cells = [h("td", { class: "number" }, number(count)), h("td", {}, bar(count / rows)), h("td", { class: "muted small" }, term.meaning)];
+    const cells = [
+      h("td", { class: "number" }, number(count)),
+      h("td", {}, bar(count / rows)),
+      h("td", { class: "muted small" }, term.meaning),
+    ];
     return h("tr", {}, h("th", { scope: "row" }, termBadge(term)), cells);
   };
   // Without the byte order mark, Excel misreads accents.
@@ -25,7 +29,12 @@ function summary(table, blob, headers) {
     h(
       "div",
       { class: "row spread" },
-      h("div", {}, h("h2", {}, `Scored ${counted(rows, "row")}`), h("p", { class: "muted small" }, `${table.name}, by version ${headers.get("DSS-Version")}`)),
+      h(
+        "div",
+        {},
+        h("h2", {}, `Scored ${counted(rows, "row")}`),
+        h("p", { class: "muted small" }, `${table.name}, by version ${headers.get("DSS-Version")}`),
+      ),
       h("button", { class: "primary", onclick: save }, "Download the CSV"),
     ),
     h("div", { class: "scroll" }, h("table", {}, h("tbody", {}, counts.map(row)))),
@@ -36,7 +45,12 @@ function summary(table, blob, headers) {
 /** The service takes a workbook only as a stored table, so one is stored for as long as that takes. */
 async function scored({ file, name, query }, signal) {
   try {
-    return await request("POST", `${api}/score`, { body: file, query, headers: { "Content-Type": "text/csv" }, signal });
+    return await request("POST", `${api}/score`, {
+      body: file,
+      query,
+      headers: { "Content-Type": "text/csv" },
+      signal,
+    });
   } catch (error) {
     if (error.code !== "packed") throw error;
   }

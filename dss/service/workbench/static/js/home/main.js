@@ -4,15 +4,32 @@ import { language, termBadge } from "../language.js";
 import { poll, refresh, session, start } from "../shell.js";
 
 function card({ name, title, version, rules, since, state, errors: [error] }) {
-  const link = (view, text) => h("a", { class: "button small", href: root + path`/rulesets/${name}/${view}`, "aria-label": `${text}: ${name}` }, text);
+  const link = (view, text) =>
+    h(
+      "a",
+      { class: "button small", href: root + path`/rulesets/${name}/${view}`, "aria-label": `${text}: ${name}` },
+      text,
+    );
   return h(
     "article",
     { class: "card stack tight ruleset" },
     h("div", { class: "row spread" }, h("h3", {}, name), termBadge(language.states[state])),
     title && title !== name ? h("p", {}, title) : null,
-    h("p", { class: "muted small" }, version ? counted(rules, "rule") : "No good version yet", since && [" · live since ", time(since)]),
+    h(
+      "p",
+      { class: "muted small" },
+      version ? counted(rules, "rule") : "No good version yet",
+      since && [" · live since ", time(since)],
+    ),
     error && h("p", { class: "fault small" }, error.line && `Line ${error.line}: `, error.message ?? error.code),
-    h("div", { class: "row links" }, version && link("ask", "Ask"), link("rules", "Rules"), version && link("tree", "Tree"), link("monitor", "Monitor")),
+    h(
+      "div",
+      { class: "row links" },
+      version && link("ask", "Ask"),
+      link("rules", "Rules"),
+      version && link("tree", "Tree"),
+      link("monitor", "Monitor"),
+    ),
   );
 }
 

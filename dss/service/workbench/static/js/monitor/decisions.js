@@ -12,9 +12,23 @@ const FETCHED = 10 * PAGE;
 const MOST_VALUES = 8;
 
 function values({ input, masked }, most) {
-  const pairs = [...Object.entries(input).filter(([, value]) => value !== null), ...masked.map((name) => [name, "masked"])];
-  const chip = ([name, value]) => h("span", { class: "chip" }, h("span", { class: "muted" }, name), ` ${typeof value === "object" ? JSON.stringify(value) : value}`);
-  return h("div", { class: "chips" }, pairs.slice(0, most).map(chip), pairs.length > most && h("span", { class: "muted small" }, `and ${number(pairs.length - most)} more`));
+  const pairs = [
+    ...Object.entries(input).filter(([, value]) => value !== null),
+    ...masked.map((name) => [name, "masked"]),
+  ];
+  const chip = ([name, value]) =>
+    h(
+      "span",
+      { class: "chip" },
+      h("span", { class: "muted" }, name),
+      ` ${typeof value === "object" ? JSON.stringify(value) : value}`,
+    );
+  return h(
+    "div",
+    { class: "chips" },
+    pairs.slice(0, most).map(chip),
+    pairs.length > most && h("span", { class: "muted small" }, `and ${number(pairs.length - most)} more`),
+  );
 }
 
 const columns = (most) => [
@@ -28,9 +42,15 @@ const columns = (most) => [
 
 const table = pagedTable("Recent decisions", columns(MOST_VALUES), [], PAGE);
 const changed = changes();
-let entries = [], next;
+let entries = [],
+  next;
 
-const fetchPage = (before, signal) => get(`${api}/decisions`, { query: { limit: FETCHED, before, status: $("#status").value || null }, signal, quiet: true });
+const fetchPage = (before, signal) =>
+  get(`${api}/decisions`, {
+    query: { limit: FETCHED, before, status: $("#status").value || null },
+    signal,
+    quiet: true,
+  });
 
 function show(found, after) {
   [entries, next] = [found, after];
@@ -57,6 +77,14 @@ export async function showLinked() {
   const id = new URLSearchParams(location.hash.slice(1)).get("decision");
   if (!id) return fill($("#one-decision"));
   const entry = await get(api + path`/decisions/${id}`);
-  fill($("#one-decision"), h("div", { class: "notice" }, h("strong", {}, `Decision ${id}`), pagedTable("The linked decision", columns(Infinity), [entry])));
+  fill(
+    $("#one-decision"),
+    h(
+      "div",
+      { class: "notice" },
+      h("strong", {}, `Decision ${id}`),
+      pagedTable("The linked decision", columns(Infinity), [entry]),
+    ),
+  );
   $("#one-decision").scrollIntoView({ block: "center" });
 }

@@ -20,7 +20,10 @@ async function showState() {
     ["Rules", number(entry?.rules ?? 0)],
     ["Live since", entry?.since ? time(entry.since) : "–"],
   ];
-  fill($("#state"), facts.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, value))));
+  fill(
+    $("#state"),
+    facts.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, value))),
+  );
   fill(
     $("#troubles"),
     stateNotice(h("a", { class: "button small", href: `${pages}/rules` }, "Open the rules")),

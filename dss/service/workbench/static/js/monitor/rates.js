@@ -8,13 +8,17 @@ import { api } from "../ruleset.js";
 
 const HOUR_MS = 3_600_000;
 
-const shift = ({ live_share: live, training_share: training }) => (live === null || training === null ? null : live - training);
-const share = (value, colour) => h("div", { class: "share" }, h("span", { class: "number" }, percent(value)), bar(value, colour));
+const shift = ({ live_share: live, training_share: training }) =>
+  live === null || training === null ? null : live - training;
+const share = (value, colour) =>
+  h("div", { class: "share" }, h("span", { class: "number" }, percent(value)), bar(value, colour));
 const none = (text) => h("span", { class: "muted small" }, text);
 
 function points(row) {
   const tenths = Math.round(shift(row) * 1000);
-  return shift(row) === null ? "" : `${tenths > 0 ? "▲ " : tenths < 0 ? "▼ " : ""}${(Math.abs(tenths) / 10).toFixed(1)} points`;
+  return shift(row) === null
+    ? ""
+    : `${tenths > 0 ? "▲ " : tenths < 0 ? "▼ " : ""}${(Math.abs(tenths) / 10).toFixed(1)} points`;
 }
 
 const table = pagedTable(
@@ -22,8 +26,16 @@ const table = pagedTable(
   [
     { title: "Rule", key: (row) => row.rule, cell: (row) => h("strong", {}, row.rule) },
     { title: "Fired", class: "number", key: (row) => row.fired, cell: (row) => number(row.fired) },
-    { title: "Live", key: (row) => row.live_share, cell: (row) => (row.live_share === null ? none("No decisions") : share(row.live_share)) },
-    { title: "In training", key: (row) => row.training_share, cell: (row) => (row.training_share === null ? none("Policy") : share(row.training_share, "var(--line-strong)")) },
+    {
+      title: "Live",
+      key: (row) => row.live_share,
+      cell: (row) => (row.live_share === null ? none("No decisions") : share(row.live_share)),
+    },
+    {
+      title: "In training",
+      key: (row) => row.training_share,
+      cell: (row) => (row.training_share === null ? none("Policy") : share(row.training_share, "var(--line-strong)")),
+    },
     { title: "Shift", class: "number", key: (row) => shift(row) && Math.abs(shift(row)), cell: points },
   ],
   [],
@@ -34,7 +46,12 @@ const changed = changes();
 export const showRates = latest(async (signal) => {
   const hours = $("#period").value;
   const since = hours ? new Date(Date.now() - hours * HOUR_MS).toISOString() : null;
-  const { version, decisions, without_rule: without, rules } = await get(`${api}/drift`, { query: { since }, signal, quiet: true });
+  const {
+    version,
+    decisions,
+    without_rule: without,
+    rules,
+  } = await get(`${api}/drift`, { query: { since }, signal, quiet: true });
   if (!changed([version, hours, decisions])) return;
   const rest = without > 0 && ` No single rule made ${number(without)} of them, and the shares leave those out.`;
   fill($("#rates-summary"), `${counted(decisions, "decision")} by the live version.`, rest);

@@ -5,14 +5,20 @@ import { code, language } from "../language.js";
 import { pagedTable } from "../paged.js";
 import { caseLink, outcome, pages } from "../ruleset.js";
 
-const MEASURES = { accuracy: ["Accuracy", percent], cost: ["Cost", number], rmse: ["RMSE", number], mae: ["Mean error", number] };
+const MEASURES = {
+  accuracy: ["Accuracy", percent],
+  cost: ["Cost", number],
+  rmse: ["RMSE", number],
+  mae: ["Mean error", number],
+};
 const MOST_NOTES = 20;
 const MOST_FLIPS = 20;
 
 const card = (title, aside, ...children) =>
   h("section", { class: "card stack" }, h("div", { class: "row spread" }, h("h2", {}, title), aside), children);
 
-const result = (value, status) => (value === null && status ? h("span", { class: "muted" }, language.statuses[status].label) : outcome(value));
+const result = (value, status) =>
+  value === null && status ? h("span", { class: "muted" }, language.statuses[status].label) : outcome(value);
 
 /** The regions of an answer of `diff`. */
 export function regionsCard({ changes, equivalent, differs, proved, declarations, unknowns }) {
@@ -26,15 +32,22 @@ export function regionsCard({ changes, equivalent, differs, proved, declarations
   return card(
     "Cases that change",
     changes.length > 0 && badge("warn", counted(changes.length, "region")),
-    equivalent && notice("good", differs ? "Every complete case gets the same outcome, but see below." : "No case gets another outcome. This is proved, not sampled."),
+    equivalent &&
+      notice(
+        "good",
+        differs
+          ? "Every complete case gets the same outcome, but see below."
+          : "No case gets another outcome. This is proved, not sampled.",
+      ),
     !proved && notice("warn", "The comparison reached its limit, so there may be changes that are not listed."),
     changes.length > 0 && pagedTable("Regions that change", columns, changes, 10),
-    notes.length > 0 && h(
-      "ul",
-      { class: "notes muted" },
-      notes.slice(0, MOST_NOTES).map((note) => h("li", {}, sentence(note.message))),
-      notes.length > MOST_NOTES && h("li", {}, `And ${number(notes.length - MOST_NOTES)} more`),
-    ),
+    notes.length > 0 &&
+      h(
+        "ul",
+        { class: "notes muted" },
+        notes.slice(0, MOST_NOTES).map((note) => h("li", {}, sentence(note.message))),
+        notes.length > MOST_NOTES && h("li", {}, `And ${number(notes.length - MOST_NOTES)} more`),
+      ),
   );
 }
 
@@ -51,7 +64,16 @@ function transitions(label, found) {
 
 function firstFlips(lead, { flips, flipped }, shown) {
   const first = flips.slice(0, MOST_FLIPS).map((flip, index) => [index > 0 && ", ", shown(flip)]);
-  return flipped > 0 && h("p", { class: "muted small" }, lead, first, flipped > first.length && ` and ${number(flipped - first.length)} more`);
+  return (
+    flipped > 0 &&
+    h(
+      "p",
+      { class: "muted small" },
+      lead,
+      first,
+      flipped > first.length && ` and ${number(flipped - first.length)} more`,
+    )
+  );
 }
 
 const share = (part, whole) => [number(part), h("span", { class: "muted small" }, ` of ${number(whole)}`)];
@@ -82,8 +104,11 @@ export function logCard(log, whyNot) {
     null,
     h("dl", { class: "stats" }, stat("Recent decisions that would change", share(log.flipped, log.decisions))),
     transitions("Decisions", log),
-    firstFlips("Decisions: ", log, ({ id }) => h("a", { class: "mono", href: `${pages}/monitor#decision=${id}` }, id.slice(-6))),
-    log.masked > 0 && h("p", { class: "muted small" }, `${number(log.masked)} more lack a masked input, so they cannot be replayed.`),
+    firstFlips("Decisions: ", log, ({ id }) =>
+      h("a", { class: "mono", href: `${pages}/monitor#decision=${id}` }, id.slice(-6)),
+    ),
+    log.masked > 0 &&
+      h("p", { class: "muted small" }, `${number(log.masked)} more lack a masked input, so they cannot be replayed.`),
   );
 }
 
@@ -100,7 +125,12 @@ export function linesCard(title, { added, removed, lines, more }) {
   return card(
     title,
     h("span", { class: "muted small" }, `${counted(added, "line")} added, ${number(removed)} removed`),
-    rows.length > 0 && h("div", { class: "scroll lines", tabindex: 0, role: "region", "aria-label": title }, h("table", {}, h("tbody", {}, rows))),
+    rows.length > 0 &&
+      h(
+        "div",
+        { class: "scroll lines", tabindex: 0, role: "region", "aria-label": title },
+        h("table", {}, h("tbody", {}, rows)),
+      ),
     more > 0 && h("p", { class: "muted small" }, `${counted(more, "more line")} not shown.`),
   );
 }

@@ -12,7 +12,10 @@ const columnOf = (line, place) => [...line.text.slice(0, place - line.from)].len
 
 const QUOTE = /^["`]/;
 
-const marks = new cm.MatchDecorator({ regexp: tokens(), decoration: (match) => cm.Decoration.mark({ class: tokenClass(match) }) });
+const marks = new cm.MatchDecorator({
+  regexp: tokens(),
+  decoration: (match) => cm.Decoration.mark({ class: tokenClass(match) }),
+});
 const highlighting = cm.ViewPlugin.define(
   (view) => ({
     marks: marks.createDeco(view),
@@ -35,9 +38,23 @@ async function complete(context) {
   // What is typed is matched with the words inside the quotes, so that people need not type those.
   const quoted = start < pos && QUOTE.test(state.sliceDoc(start, pos)) ? 1 : 0;
   const apply = (view, { displayLabel: insert }, from, to) =>
-    view.dispatch({ changes: { from: from - quoted, to: to + rest, insert }, selection: { anchor: from - quoted + insert.length }, userEvent: "input.complete" });
-  const option = ({ text, kind, detail }) => ({ label: text.replace(QUOTE, ""), displayLabel: text, detail: detail || kind, boost: kind === "keyword" ? -1 : 0, apply });
-  return { from: start + quoted, options: found.options.map(option), validFor: quoted ? /^[^"`]*$/ : /^[\p{L}\p{M}\p{N}_]*$/u };
+    view.dispatch({
+      changes: { from: from - quoted, to: to + rest, insert },
+      selection: { anchor: from - quoted + insert.length },
+      userEvent: "input.complete",
+    });
+  const option = ({ text, kind, detail }) => ({
+    label: text.replace(QUOTE, ""),
+    displayLabel: text,
+    detail: detail || kind,
+    boost: kind === "keyword" ? -1 : 0,
+    apply,
+  });
+  return {
+    from: start + quoted,
+    options: found.options.map(option),
+    validFor: quoted ? /^[^"`]*$/ : /^[\p{L}\p{M}\p{N}_]*$/u,
+  };
 }
 
 /** Left to type over a selection itself, Chromium writes inline styles, which the content security policy refuses. */
@@ -74,7 +91,12 @@ export function createEditor(parent, text, onChange) {
       cm.history(),
       cm.autocompletion({ override: [complete], icons: false }),
       // Tab is left alone, so that it moves the focus on.
-      cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap, { key: "F8", run: cm.nextDiagnostic }]),
+      cm.keymap.of([
+        ...cm.defaultKeymap,
+        ...cm.historyKeymap,
+        ...cm.searchKeymap,
+        { key: "F8", run: cm.nextDiagnostic },
+      ]),
       highlighting,
     ],
   });
@@ -85,11 +107,20 @@ export function createEditor(parent, text, onChange) {
     /** As one step that can be undone. */
     replace(insert) {
       const selection = { anchor: Math.min(view.state.selection.main.head, insert.length) };
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, selection, annotations: cm.isolateHistory.of("full") });
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert },
+        selection,
+        annotations: cm.isolateHistory.of("full"),
+      });
     },
 
     mark(findings) {
-      view.dispatch(cm.setDiagnostics(view.state, findings.map((finding) => diagnostic(view.state.doc, finding))));
+      view.dispatch(
+        cm.setDiagnostics(
+          view.state,
+          findings.map((finding) => diagnostic(view.state.doc, finding)),
+        ),
+      );
     },
 
     goTo(number, column) {

@@ -10,7 +10,9 @@ const MOST_MARKED = 1000;
 const SEVERITIES = { error: ["bad", "error"], warning: ["warn", "warning"], info: ["info", "note"] };
 
 export function watchFindings(draft) {
-  let timer, running = false, wanted = false;
+  let timer,
+    running = false,
+    wanted = false;
 
   // One check at a time: the service would finish an abandoned one all the same.
   async function check() {
@@ -36,17 +38,29 @@ export function watchFindings(draft) {
   }
 
   function show({ findings, ok, rules, tests }) {
-    const [faults, notes] = [findings.filter((each) => each.severity !== "info"), findings.filter((each) => each.severity === "info")];
+    const [faults, notes] = [
+      findings.filter((each) => each.severity !== "info"),
+      findings.filter((each) => each.severity === "info"),
+    ];
     draft.editor.mark(faults.slice(0, MOST_MARKED));
     const counts = Object.entries(Object.groupBy(faults, (each) => each.severity));
-    const badges = counts.map(([severity, { length }]) => badge(SEVERITIES[severity][0], counted(length, SEVERITIES[severity][1])));
+    const badges = counts.map(([severity, { length }]) =>
+      badge(SEVERITIES[severity][0], counted(length, SEVERITIES[severity][1])),
+    );
     fill($("#verdict"), faults.length ? badges : badge("good", "No faults"));
     const wasOpen = $("#findings details")?.open;
     fill(
       $("#findings"),
-      h("p", { class: "muted small" }, ok ? `Checked ${counted(rules, "rule")} and ${counted(tests, "test")}.` : "This text cannot go live until its errors are mended."),
+      h(
+        "p",
+        { class: "muted small" },
+        ok
+          ? `Checked ${counted(rules, "rule")} and ${counted(tests, "test")}.`
+          : "This text cannot go live until its errors are mended.",
+      ),
       faults.length > 0 && list(faults),
-      notes.length > 0 && h("details", { open: wasOpen }, h("summary", { class: "small" }, counted(notes.length, "note")), list(notes)),
+      notes.length > 0 &&
+        h("details", { open: wasOpen }, h("summary", { class: "small" }, counted(notes.length, "note")), list(notes)),
     );
   }
 
@@ -55,7 +69,8 @@ export function watchFindings(draft) {
       "ul",
       { class: "findings" },
       findings.slice(0, MOST_LISTED).map(item),
-      findings.length > MOST_LISTED && h("li", { class: "muted small" }, `and ${number(findings.length - MOST_LISTED)} more`),
+      findings.length > MOST_LISTED &&
+        h("li", { class: "muted small" }, `and ${number(findings.length - MOST_LISTED)} more`),
     );
 
   function item({ severity, line, column, message, hint, example }) {
@@ -63,7 +78,12 @@ export function watchFindings(draft) {
     return h(
       "li",
       { class: tone },
-      h("button", { class: "link", onclick: () => draft.editor.goTo(line ?? 1, column) }, sentence(word), line && ` on line ${line}`),
+      h(
+        "button",
+        { class: "link", onclick: () => draft.editor.goTo(line ?? 1, column) },
+        sentence(word),
+        line && ` on line ${line}`,
+      ),
       h("p", {}, sentence(message)),
       hint ? h("p", { class: "muted small" }, hint) : null,
       example && h("a", { class: "small", href: caseLink(example) }, "Ask the live rules about such a case"),

@@ -22,7 +22,9 @@ export function impactPanel(draft, view) {
       body.append("text", new Blob([draft.text]));
       if (table.file) body.append("data", table.file);
       fill($("#data-flips"), h("progress", { "aria-label": "Deciding the rows" }));
-      const found = await post(`${api}/diff`, { body, query: { ...table.query, logged: 0 }, signal }).finally(() => signal.aborted || fill($("#data-flips")));
+      const found = await post(`${api}/diff`, { body, query: { ...table.query, logged: 0 }, signal }).finally(
+        () => signal.aborted || fill($("#data-flips")),
+      );
       fill($("#data-flips"), rowFlips(found.data));
     }, $("#data-problem")),
   );
@@ -31,7 +33,12 @@ export function impactPanel(draft, view) {
 
   function errorsNotice(findings) {
     const item = ({ line, column, message }) =>
-      h("li", {}, h("button", { class: "link", onclick: () => view.goToLine(line ?? 1, column) }, `Line ${line ?? 1}`), `: ${message}`);
+      h(
+        "li",
+        {},
+        h("button", { class: "link", onclick: () => view.goToLine(line ?? 1, column) }, `Line ${line ?? 1}`),
+        `: ${message}`,
+      );
     const errors = findings.filter((each) => each.severity === "error").slice(0, MOST_ERRORS);
     return notice("bad", h("strong", {}, "This text cannot go live yet."), h("ul", {}, errors.map(item)));
   }
@@ -42,7 +49,9 @@ export function impactPanel(draft, view) {
     const comparable = draft.live.version && report.version;
     const found = comparable && (await post(`${api}/diff`, sent));
     const lines = draft.live.version && (await post(`${api}/diff/lines`, sent));
-    const whyNoLog = session.access.admin ? "The decision log is off. Monitor says how to turn it on." : "Sign in to see which past decisions would change.";
+    const whyNoLog = session.access.admin
+      ? "The decision log is off. Monitor says how to turn it on."
+      : "Sign in to see which past decisions would change.";
     fill(
       $("#impact"),
       !report.ok && errorsNotice(report.findings),

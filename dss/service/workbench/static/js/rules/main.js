@@ -46,7 +46,12 @@ start("read", async () => {
     if (line) draft.editor.goTo(line);
   }
 
-  const shown = { editor: followLink, table: ruleTable(draft, view.goToLine), impact: impactPanel(draft, view), history: historyPanel(draft, view) };
+  const shown = {
+    editor: followLink,
+    table: ruleTable(draft, view.goToLine),
+    impact: impactPanel(draft, view),
+    history: historyPanel(draft, view),
+  };
   view.warn = showStanding(draft, view);
   let current = "editor";
   view.open = panels((panel) => {

@@ -17,11 +17,19 @@ export function showStanding(draft, view) {
     const { text } = draft;
     const ask = (base) => post(`${api}/merge`, { body: text || "\n", query: { base } });
     // The history may have been replaced since the draft began.
-    const merged = await ask(draft.base).catch((error) => (error.code === "no-version" ? ask(null) : Promise.reject(error)));
+    const merged = await ask(draft.base).catch((error) =>
+      error.code === "no-version" ? ask(null) : Promise.reject(error),
+    );
     await view.catchUp();
     if (text !== draft.text) return;
     draft.replace(merged.text, merged.base);
-    warn(merged.clashes ? [`the edits clash in ${counted(merged.clashes, "place")}. Both are in the text, between <<<<<<< and >>>>>>>: keep what is right, and delete the marks`] : []);
+    warn(
+      merged.clashes
+        ? [
+            `the edits clash in ${counted(merged.clashes, "place")}. Both are in the text, between <<<<<<< and >>>>>>>: keep what is right, and delete the marks`,
+          ]
+        : [],
+    );
     announce("Merged. Nothing is saved yet.");
     view.open("editor");
   }
@@ -51,9 +59,19 @@ export function showStanding(draft, view) {
       $("#standing"),
       warnings.map((text) => notice("warn", `${sentence(text)}.`)),
       draft.overtaken && draft.unsaved && overtaken(),
-      !draft.kept && notice("warn", "This browser has no room to keep your edit. Save or download it before you close the tab."),
-      stateNotice(listed()?.state === "rejected" && (draft.live.version || !draft.live.text) && button("Edit the rejected file", openFile)),
-      !listed() && session.access.one_file && notice("warn", "This service serves one file, so it cannot take another rule set. Serve a folder to have more."),
+      !draft.kept &&
+        notice("warn", "This browser has no room to keep your edit. Save or download it before you close the tab."),
+      stateNotice(
+        listed()?.state === "rejected" &&
+          (draft.live.version || !draft.live.text) &&
+          button("Edit the rejected file", openFile),
+      ),
+      !listed() &&
+        session.access.one_file &&
+        notice(
+          "warn",
+          "This service serves one file, so it cannot take another rule set. Serve a folder to have more.",
+        ),
     );
   }
 

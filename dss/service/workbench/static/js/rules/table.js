@@ -15,21 +15,40 @@ export function ruleTable(draft, goToLine) {
   let shownText, rules, table;
 
   function columns(target) {
-    const accuracy = (rule) => rule.accuracy !== null && [percent(rule.accuracy), bar(rule.accuracy, classColour(target, rule.outcome))];
+    const accuracy = (rule) =>
+      rule.accuracy !== null && [percent(rule.accuracy), bar(rule.accuracy, classColour(target, rule.outcome))];
     const learned = rules.some((rule) => rule.cases !== null);
     return [
       { title: "Order", class: "number muted", key: (rule) => rule.order, cell: (rule) => number(rule.order) },
-      { title: "Rule", key: (rule) => rule.name, cell: (rule) => h("button", { class: "link", onclick: () => goToLine(rule.line) }, rule.name) },
+      {
+        title: "Rule",
+        key: (rule) => rule.name,
+        cell: (rule) => h("button", { class: "link", onclick: () => goToLine(rule.line) }, rule.name),
+      },
       {
         title: "If",
         class: "wide",
         key: (rule) => rule.condition,
-        cell: (rule) => [rule.condition ? code(rule.condition) : "Otherwise", rule.because && h("p", { class: "muted small" }, rule.because)],
+        cell: (rule) => [
+          rule.condition ? code(rule.condition) : "Otherwise",
+          rule.because && h("p", { class: "muted small" }, rule.because),
+        ],
       },
       { title: `Then ${target.name}`, key: (rule) => rule.outcome, cell: (rule) => outcome(rule.outcome, target) },
-      learned && { title: "Cases", class: "number", key: (rule) => rule.cases, cell: (rule) => rule.cases !== null && number(rule.cases, 1) },
-      learned && target.labels.length && { title: "Right", class: "number", key: (rule) => rule.accuracy, cell: accuracy },
-      { title: "Evidence", class: "muted small evidence", key: (rule) => rule.kind, cell: (rule) => rule.evidence ?? badge(...KINDS[rule.kind]) },
+      learned && {
+        title: "Cases",
+        class: "number",
+        key: (rule) => rule.cases,
+        cell: (rule) => rule.cases !== null && number(rule.cases, 1),
+      },
+      learned &&
+        target.labels.length && { title: "Right", class: "number", key: (rule) => rule.accuracy, cell: accuracy },
+      {
+        title: "Evidence",
+        class: "muted small evidence",
+        key: (rule) => rule.kind,
+        cell: (rule) => rule.evidence ?? badge(...KINDS[rule.kind]),
+      },
     ].filter(Boolean);
   }
 
