@@ -9,6 +9,8 @@ PUBLIC = {"healthz", "readyz", "docs", "access", "language"}
 DECIDING = PUBLIC | {"decide", "score", "list_rulesets", "metrics", "openapi", "declarations"}
 READING = DECIDING | {
     "algorithms",
+    "export",
+    "exporters",
     "get_source",
     "list_versions",
     "get_check",
