@@ -12,6 +12,7 @@ from dss.engine.splits import Node, find_split
 from dss.engine.wording import value_text
 from dss.errors import Problem, RuleFileError
 from dss.rules.boxes import Box, Budget, Extent, OutOfSteps, common, holds, union, without
+from dss.rules.conditions import Between
 from dss.rules.model import Spread
 from dss.rules.printer import format_condition, format_name
 
@@ -139,8 +140,12 @@ class _Builder:
         return dimension, {first[dimension]: None}
 
     def _branch(self, dimension: int, extent: Extent, region: Box) -> Outline:
-        condition = format_condition(self._regions.test(dimension, extent, region.get(dimension)))
-        return Outline(NO_RULE, condition, condition.removeprefix(f"{format_name(self._inputs[dimension])} "))
+        test, name = self._regions.test(dimension, extent, region.get(dimension)), format_name(self._inputs[dimension])
+        condition = format_condition(test)
+        short = (
+            condition.replace(f" {name} ", " … ") if isinstance(test, Between) else condition.removeprefix(f"{name} ")
+        )
+        return Outline(NO_RULE, condition, short)
 
     def _make_leaf(self, node: Outline, rule: int) -> None:
         node.title, node.remark = value_text(self._layout.outcomes[rule]), self._layout.names[rule]

@@ -16,7 +16,7 @@ from dss.rules.values import Kind
 from dss.text import counted
 
 MOST_LABELS = 8
-MOST_RANGES = 12
+MOST_RANGES = 20
 
 # The name of each bar, and the bar of each case, or -1 for a gap.
 Bars = tuple[list[str], NDArray[Any]]

@@ -21,7 +21,8 @@ def main_classes(weights: Mapping[str, float]) -> list[str]:
     labels = [label for label, weight in weights.items() if weight]
     if len(labels) <= len(_PALETTE):
         return labels
-    return sorted(labels, key=lambda label: -weights[label])[: len(_PALETTE) - 1]
+    commonest = sorted(labels, key=lambda label: -weights[label])[: len(_PALETTE) - 1]
+    return [label for label in labels if label in commonest]
 
 
 def _colour(index: int) -> str:

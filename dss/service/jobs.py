@@ -121,7 +121,8 @@ def tree(task: Task, stored: str | None) -> Reply:
     root = _tree_of(rules).root
     if form != "json":
         return drawing_reply(DRAWINGS[f".{form}"](root), form, {VERSION_HEADER: rules.version})
-    classes = main_classes({label: root.weights.get(label, 0) for label in rules.ruleset.target.labels})
+    # Rules that were written by hand have no cases, but their classes want colours too.
+    classes = main_classes({label: root.weights.get(label, 0) + 1 for label in rules.ruleset.target.labels})
     return json_reply({"ruleset": task.name, "version": rules.version, "classes": classes, "nodes": tree_nodes(root)})
 
 

@@ -176,6 +176,7 @@ class Working(Schema):
     rows = fields.List(fields.List(fields.String()), required=True, metadata=about("The gain table, best first."))
     winner = _optional(fields.String, "The input that was chosen.")
     conclusions = _texts()
+    branches = _texts()
     cuts = _texts("The thresholds that were tried.")
 
 

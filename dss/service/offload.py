@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -120,7 +121,9 @@ class _Process:
 
     def stop(self) -> None:
         with self._scratch, self._popen, self._pipe:
-            self._popen.kill()
+            if self.alive():
+                # The whole group, since an algorithm may have started programs of its own.
+                os.killpg(self._popen.pid, signal.SIGKILL)
 
     def _memory_share(self) -> float:
         """Only Linux tells. A cap on address space would count what libraries reserve and never use."""

@@ -24,7 +24,7 @@ from dss.evaluation.algorithms import evaluate_learned
 from dss.evaluation.plans import Method
 from dss.learner import Learner
 from dss.learning import learn_from
-from dss.plugin.options import MAX_STEPS
+from dss.plugin.options import MAX_STEPS, PruningOptions, TreeOptions
 from dss.service import limits, table_jobs
 from dss.service.jobs import caught_notices, learner_asked
 from dss.service.replies import Refusal, Reply, json_reply
@@ -130,7 +130,7 @@ def _reporting(path: Path) -> Iterator[_Progress]:
 
 
 def _keeping_steps(learner: Learner, inputs: int) -> Learner:
-    if "steps" not in learner.options:
+    if not issubclass(learner.algorithm.options, TreeOptions):
         return learner
     most = limits.MAX_WORKING_LINES // max(inputs, 10)
     # This pruner grows a tree for each of its folds, and each would keep its working.
@@ -139,9 +139,9 @@ def _keeping_steps(learner: Learner, inputs: int) -> Learner:
 
 
 def _unpruned(learner: Learner, data: Dataset) -> Tree | None:
-    """None if nothing was pruned, as far as the options tell."""
-    own = "prune" in learner.options
-    if (learner.options if own else learner.shared)["prune"] == "none":
+    """None if nothing was pruned, or if a plugin prunes in a way of its own."""
+    own = issubclass(learner.algorithm.options, PruningOptions)
+    if (learner.options if own else learner.shared).get("prune", "none") == "none":
         return None
     options = {**learner.options, "prune": "none"} if own else learner.options
     bare = replace(learner, options=options, shared={**learner.shared, "prune": "none"})

@@ -104,7 +104,7 @@ class Runs:
         progress = None if outcome or not alive else read_json(folder / "progress.json")
         if outcome is None:
             outcome = {"state": "running" if progress else "waiting"} if alive else _failure(_ORPHANED)
-        return about | {"progress": progress, "result": None, "error": None} | outcome
+        return {**about, "progress": progress, "result": None, "error": None, **outcome}
 
     def _see_through(self, folder: Path, alive: IO[str], job: Callable[[], Reply]) -> None:
         def abandoned() -> bool:

@@ -27,7 +27,7 @@ class Passage(NamedTuple):
     def admits(self, column: Column) -> np.ndarray:
         if not column.kind.ordered:
             wanted = set(self.labels)
-            return np.array([*(label in wanted for label in column.labels), False])[column.values]
+            return np.isin(column.values, [code for code, label in enumerate(column.labels) if label in wanted])
         low, high = -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
         return (column.values > low) & (column.values <= high)
 

@@ -20,7 +20,7 @@ def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
     for step in steps:
         title, facts = f"Step {step.number}: {' AND '.join(step.path) or 'all cases'}", list(_facts(step))
         table = [_HEADINGS, *map(_row, step.candidates)] if step.candidates else []
-        conclusions = [*_cuts(step), *_conclusions(step)]
+        conclusions = [*_cuts(step), _choice(step), *(f"  {line}" for line in _branches(step)), *_prunings(step)]
         if markdown:
             rows = [f"| {' | '.join(map(_escaped, row))} |" for row in table]
             rows = [rows[0], "| --- " * len(_HEADINGS) + "|", *rows[1:], ""] if rows else []
@@ -35,12 +35,13 @@ def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
 
 def step_in_words(step: Step, cases: float) -> dict[str, Any]:
     """The same in parts, for a page, with the best inputs first. `cases` are those at the node in the finished tree."""
-    facts = list(_facts(step))
+    conclusions = [_choice(step), *_prunings(step)]
     if not math.isclose(cases, step.cases, rel_tol=1e-3):
-        facts.append("These are the cases that the grower weighed here, which costs or pruning have since changed.")
+        conclusions.append("The grower weighed other cases here than the node now shows, because of costs or pruning.")
     ranked = sorted(step.candidates, key=lambda each: (each.input != step.winner, -(each.gain or 0)))
     table = {"header": _HEADINGS, "rows": list(map(_row, ranked)), "winner": step.winner}
-    return {"facts": facts, **table, "conclusions": list(_conclusions(step)), "cuts": list(_cuts(step))}
+    details = {"facts": list(_facts(step)), "branches": list(_branches(step)), "cuts": list(_cuts(step))}
+    return {**table, "conclusions": conclusions, **details}
 
 
 STEP_FORMATS: dict[str, Callable[[Sequence[Step]], str]] = {
@@ -90,13 +91,19 @@ def _cuts(step: Step) -> Iterator[str]:
             yield f"cuts of {candidate.input} (gain): {tried}{more}{penalty}"
 
 
-def _conclusions(step: Step) -> Iterator[str]:
-    yield f"{f'Test {step.winner}' if step.winner else 'A leaf'}: {'; '.join(step.reasons)}."
+def _choice(step: Step) -> str:
+    return f"{f'Test {step.winner}' if step.winner else 'A leaf'}: {'; '.join(step.reasons)}."
+
+
+def _branches(step: Step) -> Iterator[str]:
     for part in step.branches[:_MOST_BRANCHES]:
         share = f"{_weight(part.cases)}/{_weight(step.cases)}"
-        yield f"  {part.test}: {share} of the cases, {step.measure} {figure(part.impurity)}"
+        yield f"{part.test}: {share} of the cases, {step.measure} {figure(part.impurity)}"
     if len(step.branches) > _MOST_BRANCHES:
-        yield f"  other branches: {len(step.branches) - _MOST_BRANCHES:,}"
+        yield f"other branches: {len(step.branches) - _MOST_BRANCHES:,}"
+
+
+def _prunings(step: Step) -> Iterator[str]:
     for comparison in step.pruning:
         figures = ", ".join(f"{name.replace('_', ' ')} {figure(value)}" for name, value in comparison.figures.items())
         yield f"{comparison.method[:1].upper()}{comparison.method[1:]}: {figures}; {comparison.verdict}."

@@ -53,7 +53,8 @@ const CONTROLS = {
 const OPTION = new RegExp(`(?<= )--(${Object.keys(CONTROLS).join("|")})(?![\\w-])`);
 
 /** The service's advice names the command's options. Here each is a control, so it goes by that name. */
-export const advice = (text) => sentence(text).split(OPTION).map((part, index) => (index % 2 ? h("b", { class: "control" }, CONTROLS[part]) : part));
+export const advice = (text) =>
+  sentence(text.replace(/\badd(?= --)/gi, "choose")).split(OPTION).map((part, index) => (index % 2 ? h("b", { class: "control" }, CONTROLS[part]) : part));
 
 export const noticeList = (notices) =>
   notices.length ? h("div", { class: "notice warn notices", tabindex: 0 }, h("ul", {}, notices.map((text) => h("li", {}, advice(text))))) : null;

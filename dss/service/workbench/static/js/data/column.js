@@ -28,7 +28,7 @@ export function columnCard(column, { target, legend }, asked, on) {
   );
 }
 
-function chart({ name, type, distribution: { bars, gaps } }, legend) {
+function chart({ name, type, min, max, distribution: { bars, gaps } }, legend) {
   const all = [...bars, ...(sum(gaps) ? [{ label: "(gap)", counts: gaps }] : [])].map(({ label, counts }) => {
     const weights = legend.map((each, index) => [each, counts[index]]);
     return { label, counts, weights, total: sum(counts), title: `${label}: ${inWords(weights) || "no rows"}` };
@@ -36,11 +36,11 @@ function chart({ name, type, distribution: { bars, gaps } }, legend) {
   const most = Math.max(1, ...all.map((bar) => bar.total));
   const length = (bar) => h("span", { class: "length", title: bar.title, style: { "--length": bar.total / most } }, stacked(bar.weights, legend));
   const row = (bar) => [h("span", { class: "name", title: bar.title }, bar.label), length(bar), h("span", { class: "number muted" }, number(bar.total))];
-  const ends = [bars[0]?.label, bars.at(-1)?.label].map((label) => h("span", {}, label));
+  const ends = [min, max].map((end) => h("span", {}, `${end}`));
   const drawing =
     type === "label" || bars.length <= 5
       ? h("div", { class: "bars" }, all.map(row))
-      : h("div", {}, h("div", { class: "histogram" }, all.slice(0, bars.length).map(length)), h("div", { class: "axis muted" }, ends));
+      : h("div", { class: "chart" }, h("div", { class: "histogram" }, all.slice(0, bars.length).map(length)), h("div", { class: "axis muted" }, ends));
   drawing.ariaHidden = true;
   const counts = () => ({ header: [name, ...legend], rows: all.map((bar) => [bar.label, ...bar.counts.map((count) => number(count))]), words: [0] });
   const reveal = ({ target }) => target.children.length === 1 && target.append(table(`${name} by class`, counts()));

@@ -23,10 +23,12 @@ export function stacked(weights, classes) {
   return h("span", { class: "stacked", "aria-hidden": true }, parts.map(part));
 }
 
-/** The heaviest classes with their cases and shares. */
+/** The classes with their cases and shares, in the order of the bar or, of too many, the heaviest. */
 export function classList(weights, classes, most = 8) {
   const total = sum(weights.map(([, weight]) => weight));
-  const ranked = weights.filter(([, weight]) => weight).sort((a, b) => b[1] - a[1]);
+  const ranked = weights.filter(([, weight]) => weight);
+  const place = ([label]) => (classes.includes(label) ? classes.indexOf(label) : classes.length);
+  ranked.sort(ranked.length > most ? (a, b) => b[1] - a[1] : (a, b) => place(a) - place(b));
   const rest = ranked.slice(most);
   const item = (name, weight, colour) =>
     h("li", {}, h("span", {}, swatch(colour), name), h("span", { class: "number" }, number(weight)), h("span", { class: "number muted" }, percent(weight / total)));

@@ -28,6 +28,11 @@ export async function showTable(id) {
       const values = field.name === "missing" ? field.value.split(",").map((mark) => mark.trim()) : [field.value];
       for (const value of values.filter(Boolean)) choices.append(field.name, value);
     });
+  $("#one-column").onsubmit = (event) => {
+    event.preventDefault();
+    const { column, kind } = Object.fromEntries(new FormData(event.target));
+    change(() => (kind ? retype({ name: column }, kind) : choices.append("ignore", column)));
+  };
   $("#undo").onclick = () => become(earlier.pop());
   $("#reset").onclick = () => change(() => [...choices.keys()].forEach((key) => choices.delete(key)));
   $("#find").oninput = () => turnTo(0);
@@ -65,6 +70,7 @@ const read = latestOnly(async (outdated) => {
   const { error } = answer;
   fill($("#problem"), error && refusal(error));
   $("#learn").hidden = Boolean(error);
+  $("#one-column").hidden = !error || Boolean(profile);
   $("#profile").ariaBusy = false;
   if (error) {
     $("#options").open = true;

@@ -3,8 +3,6 @@
 import { $, fill, h, sentence } from "../dom.js";
 
 const MAIN = { prune: "Pruning", max_rules: "Most rules" };
-// A run keeps the working by itself.
-const HIDDEN = ["steps"];
 
 export class SettingsForm {
   constructor(algorithms, { classes }) {
@@ -43,7 +41,8 @@ export class SettingsForm {
 
   #showOptions(given) {
     const algorithm = this.algorithms.find((each) => each.name === $("#algorithm").value);
-    const options = algorithm.options.filter(({ name }) => !HIDDEN.includes(name));
+    // A run keeps a tree's steps by itself.
+    const options = algorithm.options.filter(({ name }) => !(algorithm.trees && name === "steps"));
     const fields = (main) => options.filter(({ name }) => Object.hasOwn(MAIN, name) === main).map((option) => field(option, given[option.name]));
     fill($("#description"), algorithm.description, algorithm.package === "dss-rules" ? "" : ` From the plugin ${algorithm.package}.`);
     fill($("#main-options"), fields(true)).hidden = !$("#main-options").children.length;

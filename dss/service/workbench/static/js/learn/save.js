@@ -46,7 +46,7 @@ export async function offerToSave(run) {
 
   async function relearn(name, version) {
     const { folds, ...settings } = run.settings;
-    const { text, base } = await post(path`/v1/rulesets/${name}/learn`, { query: { ...settings, version } });
+    const { text, base } = await post(path`/v1/rulesets/${name}/learn`, { query: { ...settings, target: run.result.target, version } });
     await publish(name, text, base);
   }
 

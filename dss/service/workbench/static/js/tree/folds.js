@@ -1,13 +1,15 @@
-// Which nodes of a tree are open, and where that puts them: a column for each level, and a row for each leaf.
+// Which nodes of a tree are open, and where that puts them: from left to right, with a row for each leaf.
 // Nothing recurses, since a tree may be thousands of levels deep.
 
 import { sum } from "../data/parts.js";
 
-// The first three are also in css/tree-view.css.
-export const WIDTH = 150;
 export const HEIGHT = 52;
-export const COLUMN = 290;
+export const ELBOW = 22;
 const ROW = 62;
+const REACH = 400;
+
+/** A guess at the pixels that a text takes, between two bounds. A longer one is cut short by the style sheet. */
+const room = (text, pixels, least, most) => Math.round(Math.min(Math.max((text ?? "").length * pixels, least), most));
 
 export class Folds {
   #open = new Set();
@@ -16,8 +18,14 @@ export class Folds {
   /** Each of the `nodes` comes before its children. */
   constructor(nodes) {
     Object.assign(this, { nodes, parents: [], depths: [0], leaves: nodes.map((node) => (node.children ? 0 : 1)) });
-    nodes.forEach((node, place) => {
-      for (const child of node.children ?? []) [this.parents[child], this.depths[child]] = [place, this.depths[place] + 1];
+    this.widths = nodes.map((node) => 30 + Math.max(room(node.input ?? node.outcome, 8.6, 70, 180), room(node.remark ?? node.rule, 5.9, 0, 170)));
+    this.lefts = [0];
+    nodes.forEach(({ children = [] }, place) => {
+      const labels = children.reduce((most, child) => Math.max(most, room(nodes[child].branch, 7.4, 24, 150)), 0);
+      for (const child of children) {
+        [this.parents[child], this.depths[child]] = [place, this.depths[place] + 1];
+        this.lefts[child] = this.right(place) + ELBOW + labels + 16;
+      }
     });
     for (let place = nodes.length - 1; place > 0; place--) this.leaves[this.parents[place]] += this.leaves[place];
   }
@@ -30,6 +38,10 @@ export class Folds {
 
   children(place) {
     return this.state(place) === "open" ? this.nodes[place].children : [];
+  }
+
+  right(place) {
+    return this.lefts[place] + this.widths[place];
   }
 
   /** From the root down. */
@@ -54,14 +66,13 @@ export class Folds {
     this.#layOut();
   }
 
-  /** Open the root, and then the nodes with the most cases while there are no more than so many `rows`. */
-  openHeaviest(rows) {
-    if (rows >= this.leaves[0]) return this.openOnly(this.nodes.keys());
+  /** Open the root, and then the nodes with the most cases while they fit in so many `rows` and that `width`. */
+  openHeaviest(rows, width) {
     const [open, waiting] = [[], [0]];
     for (let shown = 1; waiting.length && (shown < rows || !open.length); ) {
       const place = waiting.sort((a, b) => this.#weight(a) - this.#weight(b) || b - a).pop();
       const children = this.nodes[place].children ?? [];
-      if (place && (shown + children.length - 1 > rows || this.depths[place] > 3)) continue;
+      if (place && (shown + children.length - 1 > rows || children.some((child) => this.right(child) > width))) continue;
       open.push(place);
       shown += children.length - 1;
       for (const child of children) if (this.nodes[child].children) waiting.push(child);
@@ -78,15 +89,15 @@ export class Folds {
 
   /** `y` is the middle of the node. */
   box(place) {
-    return { x: this.depths[place] * COLUMN, y: this.middles[place], width: WIDTH, height: HEIGHT };
+    return { x: this.lefts[place], y: this.middles[place], width: this.widths[place], height: HEIGHT };
   }
 
   /** The `y` of each node in sight, and of the one to `keep`. A test slides along its rows to stay in sight. */
   inSight({ top, bottom, left, right }, keep) {
     const heights = new Map();
     for (const place of this.order) {
-      const [x, first, last] = [this.depths[place] * COLUMN, this.firsts[place], this.lasts[place]];
-      const seen = last > top - ROW && first < bottom + ROW && x > left - COLUMN && x < right + COLUMN;
+      const [x, first, last] = [this.lefts[place], this.firsts[place], this.lasts[place]];
+      const seen = last > top - ROW && first < bottom + ROW && x > left - REACH && x < right + REACH;
       const wanted = Math.min(Math.max(this.middles[place], top + ROW / 2), bottom - ROW / 2);
       if (seen || place === keep) heights.set(place, Math.min(Math.max(wanted, first), last));
     }
@@ -101,14 +112,14 @@ export class Folds {
   #layOut() {
     const [order, pending] = [[], [0]];
     const [middles, firsts, lasts] = [0, 1, 2].map(() => new Float64Array(this.nodes.length));
-    let [rows, deepest] = [0, 0];
+    let [rows, width] = [0, 0];
     while (pending.length) {
       const place = pending.pop();
       const children = this.children(place);
       order.push(place);
       for (const child of children.toReversed()) pending.push(child);
       if (!children.length) middles[place] = firsts[place] = lasts[place] = (rows++ + 0.5) * ROW;
-      deepest = Math.max(deepest, this.depths[place]);
+      width = Math.max(width, this.right(place));
     }
     for (const place of order.toReversed()) {
       const children = this.children(place);
@@ -116,6 +127,6 @@ export class Folds {
       [firsts[place], lasts[place]] = [firsts[children[0]], lasts[children.at(-1)]];
       middles[place] = (middles[children[0]] + middles[children.at(-1)]) / 2;
     }
-    Object.assign(this, { order, middles, firsts, lasts, size: { width: deepest * COLUMN + WIDTH + 24, height: rows * ROW } });
+    Object.assign(this, { order, middles, firsts, lasts, size: { width: width + 24, height: rows * ROW } });
   }
 }

@@ -1,8 +1,8 @@
 import { get, path, request, root } from "../api.js";
 import { setParameters } from "../data/parts.js";
-import { $, counted, download, fill, h, number } from "../dom.js";
+import { $, counted, download, fill, h, notice, number } from "../dom.js";
 import { offerToSave } from "../learn/save.js";
-import { attempt, remember, start, subject } from "../shell.js";
+import { attempt, poll, refresh, remember, session, start, subject } from "../shell.js";
 import { showGrownNode, showRuleNode } from "./node.js";
 import { TreeView } from "./view.js";
 
@@ -49,6 +49,16 @@ async function showRuleSet(name) {
   offerSvg(route, { version: tree.version }, name);
   view.select(askedFor("node", tree.nodes.length) ?? 0);
   choose(view.selected);
+  session.addEventListener("change", () => {
+    if (session.rulesets.find((each) => each.name === name)?.version === tree.version) return;
+    fill($("#alerts"), notice("warn", h("p", {}, "These rules are no longer the live ones. ", h("a", { href: location.pathname }, "Show the new tree"))));
+  });
+  poll(refresh);
+}
+
+function pruning({ leaves, unpruned_leaves: before }) {
+  if (!before) return "with no pruning";
+  return before > leaves ? `pruned from ${number(before)}` : "and pruning removed none";
 }
 
 async function showRun(id) {
@@ -88,7 +98,7 @@ async function showRun(id) {
     $("#unpruned").ariaPressed = !pruned;
     setParameters({ pruned: pruned ? null : false });
     const leaves = counted(view.folds.leaves[0], "leaf", "leaves");
-    const size = !result.unpruned_leaves ? `${leaves}, not pruned` : pruned ? `${leaves}, pruned from ${number(result.unpruned_leaves)}` : `${leaves} before pruning; saving keeps the pruned tree`;
+    const size = pruned ? `${leaves}, ${pruning(result)}` : `${leaves} before pruning; saving keeps the pruned tree`;
     fill($("#about"), link(null, `Run ${run.number}`), ` · ${result.description} · ${size}`);
     offerSvg(route, { pruned }, `${result.target}-${result.algorithm}${pruned ? "" : "-unpruned"}`);
   }

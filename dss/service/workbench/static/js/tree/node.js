@@ -1,13 +1,15 @@
 // The panel about one node.
 
 import { get, path, root } from "../api.js";
-import { classList, latestOnly, stacked, table } from "../data/parts.js";
-import { $, counted, fill, h, notice, number, percent, sentence } from "../dom.js";
+import { classList, latestOnly, setParameters, stacked, table } from "../data/parts.js";
+import { $, fill, h, notice, number, percent } from "../dom.js";
 import { attempt } from "../shell.js";
 import { titleOf } from "./view.js";
 
 const PAGE = 10;
 const LAST_TESTS = 40;
+
+let showsCases = new URLSearchParams(location.search).has("cases");
 
 function summarise({ nodes, folds, classes }, place) {
   const node = nodes[place];
@@ -41,46 +43,56 @@ export function showGrownNode(view, place, route, pruned, offset = 0) {
 }
 
 const load = latestOnly(async (outdated, route, query, turn) => {
-  const focused = document.activeElement.id;
   const { cases, working } = await get(route, { query }).catch((error) => {
     fill($("#node-detail"));
     throw error;
   });
   if (outdated()) return;
-  fill($("#node-detail"), gains(working, cases.total), casesOf(cases, query.offset, turn)).ariaBusy = false;
-  if (focused.startsWith("cases-")) $(`#${focused}`)?.focus();
+  const focused = document.activeElement.id;
+  const panels = [gains(working, cases.total), casesOf(cases, query.offset, turn)];
+  const tabs = ["Gain table", `Cases (${number(cases.total)})`].map((text, index) => h("button", { id: `node-tab-${index}`, onclick: () => show(index === 1) }, text));
+  function show(wanted) {
+    showsCases = wanted;
+    setParameters({ cases: wanted || null });
+    panels.forEach((panel, index) => {
+      panel.hidden = index !== Number(wanted);
+      tabs[index].ariaCurrent = panel.hidden ? null : true;
+    });
+  }
+  show(showsCases);
+  fill($("#node-detail"), h("div", { class: "tabs" }, tabs), panels).ariaBusy = false;
+  if (focused.startsWith("node-")) $(`#${focused}`)?.focus();
 });
 
-const section = (title, ...children) => h("section", { class: "stack tight" }, h("h3", {}, title), children);
-const lines = (texts, kind = "") => h("ul", { class: `lines ${kind}` }, texts.map((text) => h("li", {}, text)));
+const section = (...children) => h("section", { class: "stack tight" }, children);
+const lines = (texts) => h("ul", { class: "lines" }, texts.map((text) => h("li", {}, text)));
 
 function gains(working, reached) {
   if (!working) {
     const why = reached ? "It was not kept: the algorithm shows no working, or the node is too far down a large tree." : "No training case came this way, so it decides as its parent would.";
-    return section("Gain table", h("p", { class: "muted small" }, why));
+    return section(h("p", { class: "muted small" }, why));
   }
-  const { facts, header, rows, winner, conclusions, cuts } = working;
+  const { facts, header, rows, winner, conclusions, branches, cuts } = working;
   const mark = (row, column) => (column || rows[row][0] !== winner ? null : { "data-winner": true });
+  // The last column says why an input was not eligible, which fits better under its name.
+  const cells = rows.map(([input, ...figures]) => [[input, h("small", {}, figures.at(-1))], ...figures.slice(0, -1)]);
   return section(
-    rows.length ? "Gain table" : "Why it is a leaf",
-    lines(facts.map(sentence), "muted"),
-    rows.length > 0 && table("Gain table", { header, rows, words: [0, 5] }, mark),
+    rows.length > 0 && table("Gain table", { header: header.slice(0, -1), rows: cells, words: [0] }, mark),
     lines(conclusions),
-    cuts.length > 0 && h("details", { class: "small" }, h("summary", { class: "muted" }, "The thresholds that were tried"), lines(cuts)),
+    h("details", { class: "small" }, h("summary", { class: "muted" }, "The working"), lines([...facts, ...branches, ...cuts])),
   );
 }
 
 function casesOf({ total, shares, columns, rows }, offset, turn) {
-  if (!total) return null;
+  if (!total) return section(h("p", { class: "muted small" }, "No training case came this way."));
   const partial = shares.some((share) => share < 1);
   const shown = partial ? { header: ["share", ...columns], rows: rows.map((row, index) => [percent(shares[index]), ...row]) } : { header: columns, rows };
   const button = (text, to) => {
     const exists = to >= 0 && to < total;
-    return h("button", { id: `cases-${text}`, class: "small", "aria-label": `${text} cases`, "aria-disabled": !exists, onclick: () => exists && turn(to) }, text);
+    return h("button", { id: `node-${text}`, class: "small", "aria-label": `${text} cases`, "aria-disabled": !exists, onclick: () => exists && turn(to) }, text);
   };
   const range = h("span", { class: "muted small" }, `${number(offset + 1)} to ${number(offset + rows.length)}`);
   return section(
-    `Cases: ${counted(total, "row")}`,
     table("Cases", shown),
     partial && h("p", { class: "muted small" }, "A row with a gap in a tested input is shared among the branches."),
     total > PAGE && h("div", { class: "row end" }, range, button("Earlier", offset - PAGE), button("Later", offset + PAGE)),

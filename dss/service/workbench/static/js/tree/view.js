@@ -13,9 +13,10 @@ import { get, path, post } from "../api.js";
 import { colourOf, inWords, latestOnly, legend, stacked } from "../data/parts.js";
 import { counted, fill, h, svg } from "../dom.js";
 import { Camera } from "./camera.js";
-import { COLUMN, Folds, HEIGHT, WIDTH } from "./folds.js";
+import { ELBOW, Folds, HEIGHT } from "./folds.js";
 
-const ELBOW = 26;
+// Below this scale, the labels are too small to read at a glance.
+const READABLE = 0.72;
 let views = 0;
 
 export const titleOf = (node) => node.input ?? node.outcome ?? "no rule";
@@ -37,13 +38,13 @@ export class TreeView {
     this.legend = h("div");
     this.camera = new Camera(this.port, () => this.#redraw());
     const tool = (text, label, onclick) => h("button", { type: "button", class: "small", "aria-label": label, title: label, onclick }, text);
-    const refold = (leaves) => () => {
-      this.folds.openHeaviest(leaves);
-      this.fit();
+    const refold = (all) => () => {
+      this.folds.openOnly(all ? this.nodes.keys() : [0]);
+      this.fit(READABLE / 2);
     };
     const tools = [
-      tool("Unfold all", null, refold(Infinity)),
-      tool("Fold all", null, refold(0)),
+      tool("Unfold all", null, refold(true)),
+      tool("Fold all", null, refold(false)),
       tool("−", "Zoom out", () => this.camera.zoom(1 / 1.3)),
       tool("+", "Zoom in", () => this.camera.zoom(1.3)),
       tool("Fit", null, () => this.fit()),
@@ -59,9 +60,10 @@ export class TreeView {
     this.#version = null;
     for (const { element } of this.#drawn.values()) element.remove();
     this.#drawn.clear();
-    fill(this.legend, legend(classes));
-    this.folds.openHeaviest(12);
-    this.fit(0.7);
+    const unlisted = Object.keys(nodes[0].weights).some((label) => !classes.includes(label));
+    fill(this.legend, legend(unlisted ? [...classes, "others"] : classes));
+    this.folds.openHeaviest(11, Math.max(this.port.clientWidth - 40, 500) / READABLE);
+    this.fit(READABLE);
   }
 
   showCase = latestOnly(async (outdated, name, version, input) => {
@@ -77,7 +79,7 @@ export class TreeView {
   light(places) {
     this.#lit = new Set(places);
     this.folds.openOnly(this.nodes.length <= 30 ? this.nodes.keys() : places.slice(0, 200));
-    this.fit(0.6);
+    this.fit(READABLE);
     const end = places.find((place) => !this.folds.children(place).length);
     if (end !== undefined) this.camera.include(this.folds.box(end));
   }
@@ -92,7 +94,7 @@ export class TreeView {
   /** Show the tree as it was when only these nodes had been grown. Null shows all of it. */
   grow(places) {
     this.folds.grow(places);
-    if (places) this.fit(0.7);
+    if (places) this.fit(READABLE);
     this.#redraw();
   }
 
@@ -165,8 +167,8 @@ export class TreeView {
     for (const [place, y] of heights) {
       const [{ x }, parent, children] = [folds.box(place), folds.parents[place], folds.children(place)];
       // Branches that lead out of sight show as the trunk that they leave from.
-      if (children.length) lines.push(`M${x + WIDTH} ${y}h${ELBOW}V${yOf(children[0])}V${yOf(children.at(-1))}`);
-      if (place) (lit.has(place) ? litLines : lines).push(`M${x - COLUMN + WIDTH} ${yOf(parent)}h${ELBOW}V${y}H${x}`);
+      if (children.length) lines.push(`M${folds.right(place)} ${y}h${ELBOW}V${yOf(children[0])}V${yOf(children.at(-1))}`);
+      if (place) (lit.has(place) ? litLines : lines).push(`M${folds.right(parent)} ${yOf(parent)}h${ELBOW}V${y}H${x}`);
       this.#place(place, x, y, lit.has(place));
     }
     for (const [place, { element }] of this.#drawn) {
@@ -206,9 +208,12 @@ export class TreeView {
     const label = [place ? node.condition : "All cases", node.children && state !== "waiting" ? `tests ${title}` : title, remark].filter(Boolean).join("; ");
     const expanded = { open: true, shut: false }[state];
     const outcome = state === "leaf" && this.classes.includes(node.outcome) ? { "--colour": colourOf(node.outcome, this.classes) } : null;
+    const { x, width } = this.folds.box(place);
+    const way = place ? x - this.folds.right(this.folds.parents[place]) - ELBOW : 0;
+    const style = { width: `${width}px`, height: `${HEIGHT}px`, "--way": `${way}px`, ...outcome };
     return h(
       "div",
-      { id: `${this.#id}-${place}`, class: `tree-node ${state}`, role: "treeitem", "data-place": place, "aria-level": this.folds.depths[place] + 1, "aria-expanded": expanded, "aria-label": label, title: `${label}\n${inWords(weights.slice(0, 20))}`.trim(), style: outcome },
+      { id: `${this.#id}-${place}`, class: `tree-node ${state}`, role: "treeitem", "data-place": place, "aria-level": this.folds.depths[place] + 1, "aria-expanded": expanded, "aria-label": label, title: `${label}\n${inWords(weights.slice(0, 20))}`.trim(), style },
       place > 0 && h("span", { class: "tree-branch" }, node.branch),
       h("strong", {}, title),
       h("small", {}, remark),
