@@ -74,3 +74,8 @@ def test_braces_the_wrong_way_round():
 @pytest.mark.parametrize("cell", ["'b 'c", "b c"])
 def test_a_label_of_two_tokens_is_refused_in_a_plain_block_too(cell):
     assert refusal(arff, f"1,a,yes\n2,{cell},no\n").message == "expected 3 values, found 4"
+
+
+def test_a_label_that_no_rule_file_could_declare():
+    label = "e" + "\u0301" * 200
+    assert "combining marks" in refusal(arff, f"{label}\n", f"@attribute c {{{label}}}\n@data\n").message

@@ -81,7 +81,7 @@ class Body:
         for field, cells in zip(fields, table.columns, strict=True):
             if field.kind is Kind.LABELS:
                 seen = pa.chunked_array([chunk.dictionary for chunk in cells.chunks], pa.string())
-                if pc.index_in(seen, value_set=strings(filter(_is_exact, field.labels))).null_count:
+                if pc.index_in(seen, value_set=strings(each for each in field.labels if _is_exact(each))).null_count:
                     return None
         return Batch(table.columns)
 
