@@ -103,6 +103,7 @@ REQUESTS = {
     "an upload": ("POST bands/learn", 128 * MIB + 1, 413, "134,217,728 bytes"),
     "a rule file": ("PUT new/source", 128 * MIB + 1, 413, "134,217,728 bytes"),
     "marks in a case": ("POST bands/decide", lambda: f'{{"input": {{"age": "{MARKS}"}}}}', 422, "a whole number"),
+    "empty lists": ("POST bands/score", lambda: '{"inputs": [' + "[]," * 10 * MIB + "[]]}", 413, "lists and objects"),
     "a message": (f"PUT new/source?message={'m' * 1001}", lambda: edit(1), 422, "1000"),
     "logged decisions": ("POST bands/diff?logged=100001", lambda: edit(1), 422, "100000"),
     "a gzip": ("POST bands/learn", lambda: gzip.compress(b"1,a\n" * MIB) * 1000, 422, "more than 256 MB"),

@@ -13,6 +13,9 @@ from dss.service.replies import Refusal
 # orjson would round such an integer, which may be an account number.
 _LONG_NUMBER = re.compile(rb"[0-9]{19}")
 _MAX_NESTING = 32
+# Each takes some fifty times its bytes once it is parsed.
+_MAX_CONTAINERS = 1_000_000
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def read_body(request: Request, limit: int, forms: bool = False) -> bytes:
@@ -46,6 +49,9 @@ def line_break_hint(request: Request, body: bytes) -> str:
 
 def parse_json(body: bytes) -> Any:
     """Unlike most parsers, this neither drops one of two equal keys nor rounds a long integer."""
+    if len(body) > _MAX_CONTAINERS and _too_many_containers(body) and _too_many_containers(_STRING.sub(b"", body)):
+        detail = f"the JSON has more than {_MAX_CONTAINERS:,} lists and objects"
+        raise Refusal(413, "too-large", detail, "Send it in parts, or as CSV.")
     if body.count(b"[") > 1 or _LONG_NUMBER.search(body):
         return parse_carefully(body)
     try:
@@ -71,6 +77,10 @@ def parse_carefully(body: bytes) -> Any:
         detail = f"the JSON is nested more than {_MAX_NESTING} deep"
         raise Refusal(422, "too-deep", detail, "An input's value is a number, a text, true, false or null.") from None
     return document
+
+
+def _too_many_containers(text: bytes) -> bool:
+    return text.count(b"[") + text.count(b"{") > _MAX_CONTAINERS
 
 
 def _count_keys(document: Any) -> int:
