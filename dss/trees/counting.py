@@ -102,7 +102,9 @@ class _Tests:
 
 def recount(tree: Tree, data: Dataset) -> None:
     """Replaces the cases that the tree holds by those of `data`."""
+    columns = {column.name: column for column in data.inputs}
     for node in tree.tests_upward():
+        node.input = node.input and columns[node.input.name]
         if node.groups and node.others is None:
             groups, children = zip(*node.label_branches(), strict=True)
             node.groups, node.children = groups, list(children)

@@ -8,6 +8,7 @@ from dss.trees.passages import passages, path_to, shares_along
 from tests.trees.tables import fit, random_dataset
 
 LEARNERS = [("c45", {}), ("c45", {"prune": "none", "cost": {"c0": 3}}), ("id3", {}), ("sliq", {}), ("c50", {})]
+LEARNERS += [("c45", {"prune": "reduced-error", "fill": fill}) for fill in (None, "commonest")]
 
 
 @pytest.mark.parametrize(("algorithm", "options"), LEARNERS)
