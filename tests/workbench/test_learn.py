@@ -51,6 +51,9 @@ def test_a_plugins_form_is_made_from_its_options(page):
     expect(page.get_by_label("Pick")).to_have_value("last")
     link(page, "Tree").click()
     expect(page.get_by_role("heading", name="constant makes a list, not a tree")).to_be_visible()
+    page.goto("/learn/penguins?target=body_mass_g")
+    expect(page.locator("#runs")).to_contain_text("for species")
+    expect(page.get_by_label("Algorithm")).to_have_value("cart")
 
 
 def test_a_run_shows_its_progress_and_is_cancelled(page):
@@ -58,7 +61,7 @@ def test_a_run_shows_its_progress_and_is_cancelled(page):
     link(page, "Continue to Learn").click()
     page.get_by_label("Algorithm").select_option("endless")
     button(page, "Learn").click()
-    expect(page.locator("#runs")).to_contain_text("Waiting in process")
+    expect(page.locator("#runs")).to_contain_text("waiting in process")
     page.reload()
     button(page, "Cancel run 1").click()
     expect(page.locator("#report")).to_contain_text("It was cancelled")

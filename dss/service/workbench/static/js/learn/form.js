@@ -6,11 +6,11 @@ const MAIN = { prune: "Pruning", max_rules: "Most rules" };
 
 export class SettingsForm {
   constructor(algorithms, { classes }) {
-    this.algorithms = algorithms;
     const able = (algorithm) => Boolean(classes) || algorithm.regression;
+    this.algorithms = algorithms.filter(able);
     const option = (each) => h("option", { value: each.name, disabled: !able(each) }, each.name, able(each) ? "" : " (needs classes)");
     fill($("#algorithm"), algorithms.map(option)).onchange = () => this.#showOptions({});
-    this.usual = (algorithms.find((each) => able(each) && each.name === "c45") ?? algorithms.find(able))?.name;
+    this.usual = (this.algorithms.find((each) => each.name === "c45") ?? this.algorithms[0]).name;
     const cost = (label) => h("label", {}, h("span", {}, label), h("input", { type: "number", name: label, min: 0.000001, max: 1e6, step: "any", placeholder: 1, "aria-label": `Cost of missing ${label}` }));
     fill($("#costs .costs"), Object.keys(classes ?? {}).map(cost));
     $("#costs").hidden = !classes;
@@ -21,7 +21,8 @@ export class SettingsForm {
   /** From the `settings` of a run. */
   fill({ algorithm = this.usual, set = [], cost = [], folds = "" }) {
     const pairs = (texts, cut) => Object.fromEntries(texts.map((text) => [text.slice(0, cut(text)), text.slice(cut(text) + 1)]));
-    $("#algorithm").value = this.algorithms.some((each) => each.name === algorithm) ? algorithm : this.usual;
+    if (!this.algorithms.some((each) => each.name === algorithm)) return this.fill({});
+    $("#algorithm").value = algorithm;
     $("#folds").value = folds;
     this.#showOptions(pairs(set, (text) => text.indexOf("=")));
     const costs = new Map(Object.entries(pairs(cost, (text) => text.lastIndexOf("="))));

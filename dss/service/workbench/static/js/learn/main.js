@@ -40,6 +40,7 @@ start("admin", async () => {
   if (!profile) return;
   const form = new SettingsForm((await get("/v1/algorithms")).algorithms, profile);
   const inputs = profile.columns.filter((column) => column.used && column.name !== profile.target).length;
+  list.target = profile.target;
   fill($("#title"), `Learn to decide ${profile.target}`);
   fill($("#about"), `${choices.table.name} · ${counted(profile.cases, "case")} · ${counted(inputs, "input")}`);
   $("#settings").onsubmit = (event) => {
@@ -52,7 +53,8 @@ start("admin", async () => {
     });
   };
   await poll();
-  form.fill(runs.find((run) => run.id === chosen)?.settings ?? {});
+  const last = runs.find((run) => run.id === chosen);
+  form.fill(last && (last.result?.target ?? last.settings.target ?? profile.target) === profile.target ? last.settings : {});
   $("#page").hidden = false;
 });
 

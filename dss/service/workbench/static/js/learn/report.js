@@ -22,7 +22,7 @@ export async function report(run) {
   const size = { name: "rules", value: number(result.rules), remark: `with ${counted(result.conditions, "condition")}` };
   const figure = ({ name, value, remark }) => h("div", {}, h("dt", {}, sentence(name)), h("dd", {}, value, h("small", { class: "muted" }, remark)));
   const [guess, scores] = Object.entries(baselines)[0];
-  const [measure, score] = Object.entries(scores)[0];
+  const toBeat = scores.accuracy ? [{ name: "accuracy to beat", value: scores.accuracy, remark: guess }] : [];
   const actions = [
     result.leaves && h("a", { class: "button", href: root + path`/runs/${run.id}/tree` }, "See the tree"),
     h("button", { class: "primary", onclick: () => attempt(() => offerToSave(run)) }, "Save as a rule set"),
@@ -30,7 +30,7 @@ export async function report(run) {
   return [
     h("div", { class: "row spread" }, title, h("div", { class: "row" }, actions)),
     // The last headline is the mean size over the folds, where it is these rules that would be saved.
-    h("dl", { class: "stats" }, [...headlines.slice(0, -1), { name: `${measure} to beat`, value: score, remark: guess }, size].map(figure)),
+    h("dl", { class: "stats" }, [...headlines.slice(0, -1), ...toBeat, size].map(figure)),
     h("p", { class: "muted small" }, `${introduction} ${statuses}`, result.leaves ? "" : ` ${result.algorithm} makes a list of rules, not a tree.`),
     noticeList(result.notices),
     confusion && h("div", { class: "pair" }, matrix(confusion), classTable(by_class)),

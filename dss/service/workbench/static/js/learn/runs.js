@@ -10,6 +10,8 @@ export function nameOf({ result, settings }) {
 }
 
 export class RunList {
+  /** A run that decides anything else says so. */
+  target;
   #rows = new Map();
 
   /** `on` has the handlers `choose`, `compare`, `cancel` and `remove`. */
@@ -36,7 +38,7 @@ export class RunList {
       $(".run-name", row).ariaCurrent = run.id === chosen;
       if (phase !== "active") continue;
       $("progress", row).value = run.progress?.share ?? 0;
-      fill($(".run-step", row), `${sentence(run.progress?.step ?? "waiting for its turn")}…`);
+      fill($(".run-step", row), `${run.progress?.step ?? "waiting for its turn"}…`);
     }
   }
 
@@ -44,6 +46,7 @@ export class RunList {
     const { on } = this;
     const { result, number } = run;
     const action = (text, handler) => h("button", { class: `small ${isActive(run) ? "" : "quiet"}`, "aria-label": `${text} run ${number}`, onclick: () => handler(run) }, text);
+    const aside = result && result.target !== this.target && `, for ${result.target}`;
     let outcome = badge(run.state === "failed" ? "bad" : "", sentence(run.state));
     if (isActive(run)) outcome = [h("progress", { "aria-label": `Progress of run ${number}` }), h("span", { class: "run-step muted small" })];
     if (result) {
@@ -52,7 +55,7 @@ export class RunList {
     }
     return [
       h("input", { type: "checkbox", checked: ticked, disabled: !result, "aria-label": `Compare run ${number}`, onchange: ({ target }) => on.compare(run, target.checked) }),
-      h("button", { class: "run-name", onclick: () => on.choose(run) }, h("strong", {}, `Run ${number}`), " ", h("span", {}, nameOf(run))),
+      h("button", { class: "run-name", onclick: () => on.choose(run) }, h("strong", {}, `Run ${number}`), " ", h("span", {}, nameOf(run), aside)),
       h("div", { class: "run-outcome" }, outcome),
       isActive(run) ? action("Cancel", on.cancel) : action("Delete", on.remove),
     ];

@@ -8,8 +8,17 @@ export const ELBOW = 22;
 const ROW = 62;
 const REACH = 400;
 
-/** A guess at the pixels that a text takes, between two bounds. A longer one is cut short by the style sheet. */
-const room = (text, pixels, least, most) => Math.round(Math.min(Math.max((text ?? "").length * pixels, least), most));
+/** The pixels that a text takes in one of the style sheet's fonts, up to `most`. A longer one is cut short. */
+function ruler(font, most) {
+  const context = Object.assign(document.createElement("canvas").getContext("2d"), { font: `${font} system-ui, sans-serif` });
+  const known = new Map();
+  return (text) => {
+    if (!known.has(text)) known.set(text, Math.min(Math.ceil(context.measureText(text ?? "").width) + 3, most));
+    return known.get(text);
+  };
+}
+
+const [titleRoom, remarkRoom, branchRoom] = [ruler("600 14px", 190), ruler("11.5px", 170), ruler("600 13px", 170)];
 
 export class Folds {
   #open = new Set();
@@ -18,13 +27,13 @@ export class Folds {
   /** Each of the `nodes` comes before its children. */
   constructor(nodes) {
     Object.assign(this, { nodes, parents: [], depths: [0], leaves: nodes.map((node) => (node.children ? 0 : 1)) });
-    this.widths = nodes.map((node) => 30 + Math.max(room(node.input ?? node.outcome, 8.6, 70, 180), room(node.remark ?? node.rule, 5.9, 0, 170)));
+    this.widths = nodes.map((node) => 26 + Math.max(titleRoom(node.input ?? node.outcome), remarkRoom(node.remark ?? node.rule), 80));
     this.lefts = [0];
     nodes.forEach(({ children = [] }, place) => {
-      const labels = children.reduce((most, child) => Math.max(most, room(nodes[child].branch, 7.4, 24, 150)), 0);
+      const labels = children.reduce((most, child) => Math.max(most, branchRoom(nodes[child].branch)), 24);
       for (const child of children) {
         [this.parents[child], this.depths[child]] = [place, this.depths[place] + 1];
-        this.lefts[child] = this.right(place) + ELBOW + labels + 16;
+        this.lefts[child] = this.right(place) + ELBOW + labels + 13;
       }
     });
     for (let place = nodes.length - 1; place > 0; place--) this.leaves[this.parents[place]] += this.leaves[place];
