@@ -1,12 +1,9 @@
-"""DataFrames as dss needs them: opened from Parquet, with plain names, and as Arrow tables of a useful size."""
+"""DataFrames as dss needs them: with plain names, and as Arrow tables of a useful size."""
 
-import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as sql
+from pyspark.sql import DataFrame
 
 # Spark's batches of 10,000 rows are too small to pay for a round of NumPy calls.
 BLOCK_BYTES = 16 << 20
@@ -36,25 +33,3 @@ def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 def in_utc(table: pa.Table) -> pa.Table:
     utc = pa.timestamp("us", "UTC")
     return table.cast(pa.schema(f.with_type(utc) if getattr(f.type, "tz", None) else f for f in table.schema))
-
-
-def numbered(frame: DataFrame) -> DataFrame:
-    """With a last column that rises from row to row. The order of rows settles that of labels, and some ties."""
-    return frame.select("*", sql.monotonically_increasing_id())
-
-
-def numbered_parquet(spark: SparkSession, path: str) -> DataFrame:
-    """The same for a file, or for a folder's parts in the order of their names: Spark itself takes them by size."""
-    if Path(path).exists():
-        path = "file:" + re.sub(r"[][{}*?\\]", r"\\\g<0>", Path(path).resolve().as_posix())
-    frame = spark.read.parquet(path)
-    # pandas stores an index that has no name as a column.
-    names = [name for name in frame.columns if not name.startswith("__index_level_")]
-    metadata = frame.metadataColumn("_metadata")
-    file, position = metadata["file_path"], metadata["row_index"]
-    columns = [frame[f"`{name.replace('`', '``')}`"] for name in names]
-    if len(frame.inputFiles()) > 1:
-        files = sorted(row[0] for row in frame.select(file).distinct().collect())
-        starts = spark.createDataFrame(pa.table({"file": files, "start": [n << 40 for n in range(len(files))]}))
-        frame, position = frame.join(sql.broadcast(starts), file == starts["file"]), starts["start"] + position
-    return frame.select(*columns, position)

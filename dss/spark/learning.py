@@ -19,12 +19,12 @@ from dss.learner import Learner
 from dss.plugin.options import pruner, with_stopping
 from dss.rules.model import RuleSet
 from dss.spark.coding import encode
-from dss.spark.frames import numbered, numbered_parquet, plain, plain_name
 from dss.spark.growing import Bud, grow
 from dss.spark.parts import Parts
 from dss.spark.plan import Plan
-from dss.spark.reading import Coding, plan_coding, survey_frame
+from dss.spark.reading import Coding, plan_coding, survey_source
 from dss.spark.session import explained, session
+from dss.spark.sources import Source
 from dss.trees.arrays import Floats
 from dss.trees.pruners import mdl, prune_by_length
 from dss.trees.settings import Pruner
@@ -48,27 +48,26 @@ def fit_on_spark(source: Any, reading: ReadOptions, learner: Learner, *, keep: b
     _refuse_what_needs_rows(learner, reading, keep)
     with ExitStack() as cleanup:
         if isinstance(source, DataFrame):
-            frame = numbered(source)
+            rows = Source.of_frame(source)
         else:
             log.info("starting Spark")
             spark, path = cleanup.enter_context(session(learner.options["master"])), os.fspath(source)
             with explained(f"Spark cannot read {path}", "Name a Parquet file or folder that every worker can reach."):
-                frame = numbered_parquet(spark, path)
+                rows = Source.of_parquet(spark, path)
         hint = "Check that the table is whole, and that every worker has this version of dss and enough memory."
         with explained("a Spark job failed", hint):
-            return _fit(frame, reading, learner)
+            return _fit(rows, reading, learner)
 
 
-def _fit(frame: DataFrame, reading: ReadOptions, learner: Learner) -> Fitted:
+def _fit(source: Source, reading: ReadOptions, learner: Learner) -> Fitted:
     log.info("surveying the table")
-    names, frame, most = frame.columns[:-1], plain(frame), learner.options["max_values"]
-    table = survey_frame(frame, names, reading, most)
+    most = learner.options["max_values"]
+    table = survey_source(source, reading, most)
     for notice in table.reading.notices:
         log.warning("%s", notice)
     learner.check_target(table.reading.dataset)
     coding, loaded = plan_coding(table, reading, most, learner.options["quantiles"]), time.perf_counter()
-    used = Parts.of(frame.select(*map(plain_name, [*coding.places, len(names)])))
-    with used.cached(partial(encode, coding.inputs, coding.target)) as blocks:
+    with source.parts(coding.places).cached(partial(encode, coding.inputs, coding.target)) as blocks:
         ruleset, tree = fit_blocks(blocks, coding, table.reading.dataset, learner)
     return Fitted(ruleset, tree, table.reading, int(coding.class_rows.sum()), table.fingerprint, loaded)
 

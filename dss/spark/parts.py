@@ -14,7 +14,6 @@ from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as sql
 
 from dss.errors import DssError, OptionError, Problem
-from dss.spark.frames import blocks
 
 T = TypeVar("T")
 Piece = TypeVar("Piece")
@@ -31,10 +30,6 @@ class Parts(Generic[T]):
 
     frame: DataFrame
     read: Callable[[Batches], Iterator[T]]
-
-    @staticmethod
-    def of(frame: DataFrame) -> "Parts[pa.Table]":
-        return Parts(frame, blocks)
 
     @contextmanager
     def cached(self, convert: Callable[[T], Piece]) -> Iterator["Parts[Piece]"]:

@@ -1,4 +1,4 @@
-"""From a DataFrame to its columns' kinds, labels and codes, as the ordinary reader would find them."""
+"""From a source to its columns' kinds, labels and codes, as the ordinary reader would find them."""
 
 import hashlib
 import re
@@ -20,7 +20,7 @@ from dss.errors import DataError, Problem
 from dss.spark.coding import Lookup, Ranges, dataset, encode
 from dss.spark.frames import plain_name
 from dss.spark.miniature import Variety, in_order, may_be_id, miniature
-from dss.spark.parts import Parts
+from dss.spark.sources import Source
 from dss.spark.survey import Survey, merge, survey
 from dss.trees.arrays import Ints
 
@@ -53,20 +53,18 @@ class Coding:
     notices: list[str]
 
 
-def survey_frame(frame: DataFrame, names: Sequence[str], options: ReadOptions, most: int) -> Surveyed:
-    """`frame` has plain names, and its rows' positions last."""
+def survey_source(source: Source, options: ReadOptions, most: int) -> Surveyed:
+    names = source.names
     header = OpenTable(Table([Field(name) for name in names], lambda: iter(())))
     # A misspelt name is refused before the pass.
     for name in filter(None, [options.target, *options.types]):
         header.find(str(name))
     settled = {header.find(name) for name in (*options.use, *options.ignore)}
-    hashed = (frame[name].cast("string") if "<" in kind else frame[name] for name, kind in frame.dtypes[:-1])
-    parts = Parts.of(frame.withColumn("hash", sql.xxhash64(*hashed)))
-    found = parts.shuffle(partial(survey, most), partial(merge, most))
+    found = source.parts(range(len(names))).shuffle(partial(survey, most), partial(merge, most))
     if not found:
         raise header.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
     doubtful = [i for i, name in enumerate(header.given_names) if i not in settled and may_be_id(name, found[i])]
-    return read_surveys(names, [found[index] for index in sorted(found)], _varieties(frame, doubtful), options)
+    return read_surveys(names, [found[index] for index in sorted(found)], _varieties(source.frame, doubtful), options)
 
 
 def _varieties(frame: DataFrame, places: Sequence[int]) -> dict[int, Variety]:
@@ -114,7 +112,7 @@ def plan_coding(table: Surveyed, options: ReadOptions, most: int, quantiles: int
     rows = np.bincount(target.codes, counts, len(target.legend.values)).astype(np.int64)
 
     # The samples of all columns are of the same rows, so these are real cases.
-    cells = [table.surveys[name].sample for name in names]
+    cells = [table.surveys[name].cases() for name in names]
     sample = encode(inputs, target, pa.table([*cells, np.arange(len(cells[0]))], [*names, ""]))
     legends = [each.legend for each in inputs]
     cases = dataset(legends, sample.codes, target.legend, sample.classes, np.ones(len(sample.classes)))

@@ -39,8 +39,7 @@ class LocalParts:
 
 def partitions(table, count):
     """Out of order, as Spark may have them, and each in two blocks."""
-    hashes = np.random.default_rng(0).integers(-(2**62), 2**62, len(table))
-    table = pa.table([*table.columns, np.arange(len(table)), hashes], [*table.column_names, "position", "hash"])
+    table = pa.table([*table.columns, np.arange(len(table))], [*table.column_names, "position"])
     pieces = [table.take(rows) for rows in np.array_split(np.arange(len(table)), 2 * count) if len(rows)]
     return [pieces[start : start + 2] for start in range(0, len(pieces), 2)][::-1]
 

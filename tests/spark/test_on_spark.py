@@ -52,7 +52,7 @@ def test_a_folder_of_parts_gives_the_rules_and_notices_of_sliq(spark, run_dss, t
     pq.write_table(table, "whole.parquet")
     # Spark takes the larger part first.
     pq.write_table(table[:300], folder / "part-0.parquet")
-    pq.write_table(table[300:], folder / "part-1.parquet")
+    pq.write_table(table[300:], folder / "part-1.parquet", row_group_size=250)
     options = ("--cost", "B=2", "--json")
     ours = run_dss("learn", folder, *SPRINT, "--set", "task_rows=600", "--set", "max_values=200", *options)
     assert ours.exit_code == 0, ours.output
@@ -70,10 +70,14 @@ def test_a_dataframe_with_gaps_and_many_classes_gives_the_rules_of_sliq(spark, c
 
 
 def test_quantile_cuts_give_the_same_bytes_however_the_work_is_shared(spark, tmp_path):
-    pq.write_table(agrawal.table(2_000), path := tmp_path / "table.parquet")
+    table, folder = agrawal.table(2_000), tmp_path / "parts"
+    folder.mkdir()
+    pq.write_table(table[:300], folder / "a.parquet")
+    pq.write_table(table[300:], folder / "b.parquet")
     options = {"algorithm": "sprint", "max_values": 100, "quantiles": 50}
-    whole = dss.learn(f"file://{path}", master="local[2]", **options)
-    assert dss.learn(spark.createDataFrame(pq.read_table(path)), task_rows=1_500, **options).text == whole.text
+    whole = dss.learn(f"file://{folder}", master="local[2]", **options)
+    assert dss.learn(folder, master="local[2]", **options).text == whole.text
+    assert dss.learn(spark.createDataFrame(table), task_rows=1_500, **options).text == whole.text
 
 
 def test_what_goes_wrong_in_a_job_is_told_in_words(spark, tmp_path, monkeypatch):
@@ -97,10 +101,12 @@ def test_what_goes_wrong_in_a_job_is_told_in_words(spark, tmp_path, monkeypatch)
 
 
 def test_an_error_in_a_task_reaches_the_driver_whole(spark):
-    from dss.spark.parts import Parts
+    from dss.spark.sources import Source
 
     with pytest.raises(OptionError, match='there is no algorithm "0"'):
-        Parts.of(spark.range(1, numPartitions=1)).shuffle(lambda _: dss.learn([], algorithm="0"), max, 1)
+        Source.of_frame(spark.range(1, numPartitions=1)).parts([0]).shuffle(
+            lambda _: dss.learn([], algorithm="0"), max, 1
+        )
 
 
 def test_a_dataframe_is_never_collected_unasked(spark):
