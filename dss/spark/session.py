@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 
 from dss.errors import DssError, OptionError, Problem
 
-LOOPBACK = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
+_LOOPBACK = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
 _SETTINGS = {"spark.app.name": "dss", "spark.ui.showConsoleProgress": "false", "spark.sql.caseSensitive": "true"}
 _JAVA = "Install Java 17 or later, and put it on the PATH or set JAVA_HOME."
 # Python's traceback ends with the cause, and Java's begins with it.
@@ -34,8 +34,8 @@ def session(master: str) -> Iterator[SparkSession]:
             raise OptionError(Problem("bad-option", message, "Name that master, or stop its session first."))
         yield running
         return
-    local = re.fullmatch(r"local(\[.*\])?", master)
-    conf = SparkConf().setMaster(master).setAll(list((_SETTINGS | (LOOPBACK if local else {})).items()))
+    local = master.startswith("local")
+    conf = SparkConf().setMaster(master).setAll(list((_SETTINGS | (_LOOPBACK if local else {})).items()))
     hint = "Set master to local[*] for this machine, or to a cluster, as in spark://HOST:7077, yarn or k8s://URL."
     with warnings.catch_warnings():
         # It is about conversions to and from pandas, of which dss makes none.
@@ -59,6 +59,7 @@ def _start_java(conf: SparkConf) -> object:
         except PySparkException:
             chatter.seek(0)
             said = chatter.read()
+    # The launcher checks the master too.
     if "master" in said.lower():
         raise PySparkException(said)
     raise DssError(Problem("no-java", f"Java cannot start Spark: {_cause(said)}", _JAVA))

@@ -15,10 +15,9 @@ import pyarrow as pa
 import pyarrow.parquet
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from dss.errors import DataError, Problem
-from dss.spark.frames import blocks, plain, plain_name
+from dss.spark.frames import blocks, in_utc, plain, plain_name
 from dss.spark.parts import Batches, Parts
 
 _PARTITION_BYTES = 128 << 20
@@ -75,7 +74,7 @@ class Source:
             for turns in [math.ceil(size * tasks / sum(sizes))]
             for turn in range(turns)
         ]
-        schema = to_arrow_schema(frame.schema, timezone="UTC")
+        schema = in_utc(frame.limit(0).toArrow()).schema
         read = partial(_read, shares, [self.names[place] for place in places], schema)
         return Parts(spark.range(len(shares), numPartitions=min(tasks, len(shares))), read)
 
