@@ -17,16 +17,18 @@ END
 
 # Made-up names would reach nothing but 404. No schema can say which texts are rule files or tables,
 # so only the typed routes must accept all that theirs allows. A batch marks an invalid row, and is not refused for it.
+# Any bytes may be stored as a table, since it is read only later.
 CONFIGURATION = """
 [parameters]
 "path.name" = "bands"
+"path.table" = "play-tennis"
 [checks]
 positive_data_acceptance.enabled = false
 [[operations]]
 include-operation-id-regex = "^decide_(?!doomed)"
 checks.positive_data_acceptance.enabled = true
 [[operations]]
-include-operation-id-regex = "^score_"
+include-operation-id-regex = "^score_|^add_table$"
 checks.negative_data_rejection.enabled = false
 [[operations]]
 include-operation-id = "delete_source"
