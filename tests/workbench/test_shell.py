@@ -2,7 +2,7 @@ import re
 from importlib import resources
 
 from dss.drawing.style import _PALETTE
-from tests.service.support import ADMIN_TOKEN, DECIDE_TOKEN, broken, edit, eventually
+from tests.service.support import ADMIN_TOKEN, DECIDE_TOKEN, broken, edit
 from tests.workbench.views import ask, button, create, editor, expect, fits, link, save, saved, source, write
 
 
@@ -46,9 +46,16 @@ def test_one_file_behind_a_token_shows_each_visitor_what_they_may_see(launch, vi
         expect(page.get_by_text("Sign in to continue")).to_be_visible()
         page.goto(f"/rulesets/bands/rules#token={ADMIN_TOKEN}")
         write(page, edit(1))
-        save(page)
+        # As after a restart that made a new token.
+        page.refusals.add(401)
+        page.evaluate("localStorage.setItem('dss::token', 'expired')")
+        button(page, "Review and save").click()
+        page.get_by_label("Token").fill(ADMIN_TOKEN)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("table", name="Regions that change")).to_contain_text("young 1")
+        button(page, "Save and go live").click()
         saved(page)
-        eventually(lambda: (tmp_path / "bands.rules").read_text() == edit(1))
+        assert (tmp_path / "bands.rules").read_text() == edit(1)
         link(page, "dss home").click()
         expect(page.locator("#rulesets")).to_contain_text("Edit 1")
         expect(button(page, "Write rules by hand")).to_be_hidden()

@@ -45,7 +45,8 @@ const changed = changes();
 /** Ask again what the user may do, and which rule sets there are. */
 export async function refresh() {
   session.access = await get("/v1/access");
-  session.rulesets = session.access.decide ? (await get("/v1/rulesets", { quiet: true })).rulesets : [];
+  // A token that has expired says nothing about the rule sets.
+  if (session.access.decide) session.rulesets = (await get("/v1/rulesets", { quiet: true })).rulesets;
   if (!changed([session.access, session.rulesets])) return;
   fill($("#session"), session.access.signed_in ? "Sign out" : "Sign in").hidden = false;
   remember({});

@@ -8,6 +8,8 @@ const MOST_CLASSES = 8;
 const MOST_NEEDS = 4;
 const MOST_WHAT_IFS = 6;
 
+const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits: 5 });
+
 // Cases with gaps count in part.
 const cases = (weight) => counted(weight < 10 ? weight : Math.round(weight), "case");
 
@@ -16,18 +18,15 @@ const card = (title, ...children) => h("section", { class: "card stack tight" },
 /** `actions` has `focus(input)` and `keep()`. */
 export function answerCards(answer, target, actions) {
   const term = language.statuses[answer.status];
+  const isRough = answer.status === "estimated" && !target.labels.length;
+  const decision = isRough ? `about ${rounded(answer.decision)}` : answer.decision;
   const headline = h(
     "section",
     { class: `card stack verdict ${term.tone}`, "aria-label": "The answer" },
     h(
       "div",
       { class: "row spread" },
-      h(
-        "div",
-        {},
-        h("p", { class: "muted" }, target.name),
-        h("h2", { id: "decision" }, outcome(answer.decision, target)),
-      ),
+      h("div", {}, h("p", { class: "muted" }, target.name), h("h2", { id: "decision" }, outcome(decision, target))),
       h("button", { class: "small", onclick: actions.keep }, "Save as a test"),
     ),
     h(
@@ -67,7 +66,6 @@ function evidenceCard({ evidence, probabilities, confidence }, target) {
       ["Their mean", evidence.mean],
       ["Give or take", evidence.sd],
     ];
-    const shown = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
     return (
       "count" in evidence &&
       card(
@@ -75,7 +73,7 @@ function evidenceCard({ evidence, probabilities, confidence }, target) {
         h(
           "dl",
           { class: "stats" },
-          figures.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, shown(value)))),
+          figures.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, rounded(value)))),
         ),
       )
     );

@@ -1,5 +1,5 @@
 import { get, post } from "../api.js";
-import { $, fill, notice } from "../dom.js";
+import { $, counted, fill, notice } from "../dom.js";
 import { language } from "../language.js";
 import { busy, latest } from "../latest.js";
 import { panels } from "../panels.js";
@@ -21,6 +21,7 @@ start("decide", async () => {
     declared = await get(`${api}/declarations`);
     form = caseForm($("#fields"), declared.inputs);
     form.write(Object.entries(typed));
+    fill($("#input-count"), counted(declared.inputs.length, "input"));
   }
 
   function showAnswer(answer, given) {

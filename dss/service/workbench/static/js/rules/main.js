@@ -1,7 +1,7 @@
 import { $, announce } from "../dom.js";
 import { panels } from "../panels.js";
 import { listed } from "../ruleset.js";
-import { poll, refresh, start } from "../shell.js";
+import { poll, refresh, session, start } from "../shell.js";
 import { offerDownloads } from "./downloads.js";
 import { Draft, fetchLive } from "./draft.js";
 import { watchFindings } from "./findings.js";
@@ -17,6 +17,7 @@ start("read", async () => {
   const view = {
     async catchUp() {
       await refresh();
+      if (!session.access.read) return;
       if ((listed()?.version ?? null) !== draft.live.version) draft.follow(await fetchLive());
     },
 
