@@ -1,4 +1,4 @@
-from dss.cli.main import main
+from dss.cli.main import run
 
 if __name__ == "__main__":
-    main(prog_name="dss")
+    run()

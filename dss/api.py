@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from dss.collector import without_collections
 from dss.data.options import ReadOptions
 from dss.engine.decision import Decision, FullDecision
 from dss.engine.engine import Engine
@@ -133,6 +134,7 @@ class Rules:
         return f"<Rules {self.name!r}: {len(self.ruleset.rules)} rules, version {self.version}>"
 
 
+@without_collections()
 def parse(text: str, *, name: str = "rules", source: str | None = None) -> Rules:
     """Rules from text. `source` is what error messages call it."""
     from dss.rules.parser import parse_ruleset

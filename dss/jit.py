@@ -8,7 +8,10 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,6 +50,13 @@ def fastest(function: F, tiny: bool) -> F:
     return function if tiny and function not in _compiled else compiled(function)
 
 
+def read_only(array: "NDArray[Any]") -> "NDArray[Any]":
+    """Numba compiles again for an array that is read-only or strided. This gives a user's arrays one type."""
+    view = array.view() if array.flags.c_contiguous else array.copy()
+    view.flags.writeable = False
+    return view
+
+
 def _compile(function: Any) -> Any:
     import numba
 
@@ -59,11 +69,29 @@ def _compile(function: Any) -> Any:
     digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()[:10]
     twin = FunctionType(function.__code__, function.__globals__, function.__name__)
     twin.__qualname__ += f"_{digest}"
+    dispatcher = numba.njit(twin, nogil=True, error_model="numpy")
     try:
-        return numba.njit(twin, nogil=True, error_model="numpy", cache=True)
+        dispatcher.enable_caching()
     except RuntimeError:
         log.warning("no folder can hold the compiled code; set NUMBA_CACHE_DIR so that it is compiled only once")
-        return numba.njit(twin, nogil=True, error_model="numpy")
+    if function.__module__.startswith(("dss.", "dss_plugins.")):
+        _load_without_compiler(dispatcher._cache)
+    return dispatcher
+
+
+def _load_without_compiler(saved: Any) -> None:
+    """Numba imports its whole compiler before it reads its cache, which takes longer than most commands.
+
+    Our kernels need only its runtime. A third party's may call into the rest, so they load as usual.
+    """
+    from numba.core.runtime import rtsys
+
+    def load(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return saved._load_overload(signature, context)
+
+    if hasattr(saved, "_load_overload"):
+        saved.load_overload = load
 
 
 def _reachable(function: Any) -> list[Any]:

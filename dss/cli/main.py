@@ -1,5 +1,6 @@
 """The `dss` command: finds a subcommand, and turns errors into messages and exit statuses."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -92,3 +93,12 @@ def main() -> None:
 
     New here? Run `dss demo`.
     """
+
+
+def run() -> None:
+    """`main` as a process of its own, which would spend a fifth of a short life looking for garbage."""
+    gc.set_threshold(100_000)
+    try:
+        main(prog_name="dss")
+    finally:
+        gc.freeze()

@@ -1,9 +1,7 @@
 """From a file or a table in memory to the cases that a learner sees."""
 
-import os
 import shlex
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,11 +22,11 @@ from dss.errors import OptionError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.values import Kind
 from dss.text import MAX_MARKS, counted, pile_of_marks
+from dss.threads import in_parallel
 
 __all__ = ["ReadOptions", "Reading", "read_dataset"]
 
 _DEFAULTS = ReadOptions()
-_ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True)
@@ -124,8 +122,7 @@ def _read_columns(
             return reader.labels(reader.distinct(cells[index]).without_gap_words())
         return classes
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        columns = list((pool.map if len(cells[0]) >= _ROWS_FOR_THREADS else map)(read, range(len(cells))))
+    columns = in_parallel(read, range(len(cells)), len(cells[0]))
     free = [index not in asked and reader.field.kind is None for index, reader in enumerate(readers)]
     return share_gap_marks(columns, readers, free), readers
 

@@ -18,11 +18,12 @@ from typing import IO, TypeVar
 
 from dss.errors import DataError, Problem
 from dss.files import StrPath, file_problem
+from dss.threads import cores
 
 BLOCK_BYTES = 4 << 20
 MAX_UNPACKED_UPLOAD = 256 << 20
 MAX_UPLOAD_CELLS = 50_000_000
-_THREADS = min(os.cpu_count() or 1, 8)
+_THREADS = min(cores(), 8)
 # Among the dozens of code pages that fit a short file equally well, only these are met in practice.
 _ENCODINGS = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950)]
 _ENCODINGS += ["gb18030", "euc_jp", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]

@@ -1,7 +1,6 @@
 """Learns and tests on each split of a plan, several at once."""
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from dss.errors import DssError, Problem
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.plans import Split
 from dss.rules.model import RuleSet
+from dss.threads import cores
 
 log = logging.getLogger("dss")
 
@@ -50,7 +50,7 @@ def run_trials(fit: Fit, data: Dataset, splits: Sequence[Split], threads: int | 
         return Trial.of(fit(training), training, split.test(data))
 
     trials: list[Trial] = []
-    pool = ThreadPoolExecutor(threads or os.cpu_count(), _WORKER)
+    pool = ThreadPoolExecutor(threads or cores(), _WORKER)
     try:
         log.info("%s: fold 1 of %d", title, len(splits))
         for trial in pool.map(run, splits):

@@ -2,10 +2,11 @@
 
 import gc
 import logging
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection
+from contextlib import nullcontext
 
 from dss.api import Rules, parse
+from dss.collector import without_collections
 from dss.engine.testing import failed_tests
 from dss.errors import DssError, Problem, RuleFileError
 from dss.service.folder import SUFFIX, Saved
@@ -18,28 +19,16 @@ Verdict = Rules | tuple[Problem, ...]
 def prepare(name: str, text: str, source: str | None = None) -> Rules:
     """Rules with nothing left to build for their first decision."""
     source = source or f"{name}{SUFFIX}"
-    with _without_collections() if len(text) > _LARGE_CHARACTERS else nullcontext():
+    with without_collections() if len(text) > _LARGE_CHARACTERS else nullcontext():
         rules = parse(text, name=name, source=source)
         if rules.ruleset.title is None:
             message = "a file with no RULESET and END is not served, since it cannot be told from one that was cut off"
             raise RuleFileError(Problem("sketch", message, "Run `dss fmt` on it to complete it.", source, 1))
         rules.engine.prepare()
+        # A collection stops every request while it walks the new objects; this ages them with no walk.
+        gc.freeze()
+        gc.unfreeze()
     return rules
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """A garbage collection stops every request while it walks the new objects, of which none is garbage."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            # This moves them to the oldest generation with no walk.
-            gc.freeze()
-            gc.unfreeze()
-            gc.enable()
 
 
 def vet(name: str, text: str, source: str | None = None) -> Rules:
