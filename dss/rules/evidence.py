@@ -3,13 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from dss.rules.conditions import Condition
-from dss.rules.model import Evidence, Outcome, Rule, Spread
-from dss.rules.tag import evidence_tag
-
-
-def learned_rule(condition: Condition, outcome: Outcome, evidence: Evidence, name: str | None) -> Rule:
-    return Rule(condition, outcome, name, evidence=evidence, tag=evidence_tag(condition, outcome))
+from dss.rules.model import Evidence, Spread
 
 
 def class_evidence(classes: Iterable[str], weights: Iterable[float]) -> Evidence:

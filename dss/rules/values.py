@@ -19,9 +19,8 @@ class Kind(StrEnum):
     TEXT = "TEXT"
     LABELS = "LABELS"
 
-    @property
-    def ordered(self) -> bool:
-        return self not in (Kind.TEXT, Kind.LABELS)
+    def __init__(self, value: str) -> None:
+        self.ordered = value not in ("TEXT", "LABELS")
 
 
 def to_number(value: Ordered) -> float:

@@ -28,13 +28,16 @@ def group_cases(taken: Codes, weights: Floats, width: int, places: Codes) -> Gro
     """Groups cases by the branch that each has `taken`, from 0 to `width` - 1, or -1 if unknown.
 
     Rewrites `taken` as group numbers, and fills `places` with each case's position in a stable sort by group.
+    With no `weights`, each case weighs 1.
     """
     counts = np.zeros(width + 1, np.int64)
     sums = np.zeros(width + 1)
     for case in range(len(taken)):
-        slot = taken[case] + 1
-        counts[slot] += 1
-        sums[slot] += weights[case]
+        counts[np.uint32(taken[case] + 1)] += 1
+    for case in range(len(weights)):
+        sums[np.uint32(taken[case] + 1)] += weights[case]
+    for slot in range(0 if len(weights) else width + 1):
+        sums[slot] = counts[slot]
     known = 0.0
     for slot in range(1, width + 1):
         known += sums[slot]
@@ -65,9 +68,9 @@ def group_cases(taken: Codes, weights: Floats, width: int, places: Codes) -> Gro
     group_of[0], counts[0] = size, starts[size]
 
     for case in range(len(taken)):
-        slot = taken[case] + 1
-        taken[case], places[case] = group_of[slot], counts[slot]
-        counts[slot] += 1
+        own = np.uint32(taken[case] + 1)
+        taken[case], places[case] = group_of[own], counts[own]
+        counts[own] += 1
     return Groups(branches, starts, shares, totals, largest)
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from numbers import Real
@@ -11,6 +10,7 @@ import numpy as np
 
 from dss.data.dataset import Dataset
 from dss.jit import fastest
+from dss.threads import cores
 from dss.trees import search
 from dss.trees.arrays import Floats
 from dss.trees.cases import Cases
@@ -46,10 +46,10 @@ def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
     if not growth.min_cases:
         # Cases with gaps go down every branch, and splitting ever smaller fractions of them has no end in sight.
         growth = replace(growth, min_cases=float(data.weights.min(initial=data.weights.sum(), where=data.weights > 0)))
-    pool = ThreadPoolExecutor(_cores())
+    pool = ThreadPoolExecutor(cores())
     try:
         log.info("sorting the columns")
-        encoded, cases = encode(data, growth.thresholds, growth.corrections, pool)
+        encoded, cases = encode(data, growth.thresholds, growth.corrections, pool, tiny)
         settings, columns = _search(data, growth, cases), 3 if numeric else len(data.target.labels)
         run = grow_subtree if settings.plugin else fastest(grow_subtree, tiny)
         grower = Grower(cases, lambda bud, hand_back: run(bud, columns, encoded.inputs, settings, hand_back))
@@ -74,8 +74,9 @@ def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
 
 def _prune(nodes: Nodes, data: Dataset, encoded: Encoded, pessimism: Pessimism, steps: list[Step], tiny: bool) -> Nodes:
     log.info("pruning the tree")
-    training = Training(encoded.keys, encoded.inputs.widths, np.array(data.target.values, np.int32), encoded.complete)
     rows, weights = np.arange(len(data), dtype=np.int32), np.array(data.weights, np.float64)
+    classes, unit = np.array(data.target.values, np.int32), encoded.complete and bool((weights == 1).all())
+    training = Training(encoded.keys, encoded.inputs.widths, classes, encoded.complete, unit)
     nodes, comparisons = fastest(prune, tiny)(nodes, training, rows, weights, pessimism)
     for step, verdict, *charges in comparisons:
         named = zip(("as_a_leaf", "as_a_subtree", "as_its_largest_branch"), map(float, charges), strict=True)
@@ -84,10 +85,6 @@ def _prune(nodes: Nodes, data: Dataset, encoded: Encoded, pessimism: Pessimism, 
             Comparison("pessimistic pruning", {k: x for k, x in named if x < math.inf}, outcome)
         )
     return nodes
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _finite(measure: search.Measure) -> search.Measure:

@@ -13,10 +13,11 @@ from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.branches import Groups, Share, copy_into, group_cases, join, joined_weights, move
 from dss.trees.nodes import MEAN, SQUARES, WEIGHT
 
-# An entry of a sorted list is a value's rank above a case's number. An unknown value has the last rank.
-RANK_SHIFT = 32
-CASE_MASK = 2**32 - 1
-UNKNOWN_RANK = 2**31 - 1
+# An entry of a sorted list is a value's rank, above the case's class, above its number. An unknown has the last rank.
+# Having the class at hand spares a cache miss for each entry, where there are no more classes than fit.
+RANK_SHIFT, CLASS_SHIFT = 34, 29
+CLASS_MASK = 2 ** (RANK_SHIFT - CLASS_SHIFT) - 1
+CASE_MASK = UNKNOWN_RANK = 2**CLASS_SHIFT - 1
 
 
 class Cases(NamedTuple):
@@ -51,7 +52,7 @@ def tally(cases: Cases, part: Share, weights: Floats) -> None:
     for start, stop, share in ((part.start, part.stop, 1.0), (part.unknown, part.end, part.share)):
         if not len(cases.targets):
             for case in range(start, stop):
-                weights[cases.classes[case]] += cases.weights[case] * share
+                weights[np.uint32(cases.classes[case])] += share if cases.unit else cases.weights[case] * share
             continue
         # West's update (1979) gives equal values a spread of exactly zero, however far they are from zero.
         for case in range(start, stop):
@@ -67,14 +68,14 @@ def take_cut(entries: Ints, cut: int, taken: Codes) -> None:
     """Fills in each case's branch at a test on a sorted list."""
     for entry in entries:
         rank = entry >> RANK_SHIFT
-        taken[entry & CASE_MASK] = -1 if rank == UNKNOWN_RANK else int(rank > cut)
+        taken[np.uint64(entry & CASE_MASK)] = -1 if rank == UNKNOWN_RANK else int(rank > cut)
 
 
 @kernel
 def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> Groups:
     """Reorders a node's cases, in place, by their branches in `spare.taken`."""
     taken, places = spare.taken[: stop - start], spare.places[: stop - start]
-    groups = group_cases(taken, cases.weights[start:stop], width, places)
+    groups = group_cases(taken, cases.weights[start : start if cases.unit else stop], width, places)
 
     if len(cases.targets):
         move(cases.targets[start:stop], places, spare.floats)
@@ -84,7 +85,10 @@ def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> 
         move(cases.weights[start:stop], places, spare.floats)
     for other in range(len(cases.labels)):
         move(cases.labels[other, start:stop], places, spare.codes)
-    if len(cases.lists):
+    if len(groups.branches) == 2 and groups.starts[2] == stop - start:
+        for other in range(len(cases.lists)):
+            _halve_list(cases.lists[other, start:stop], places, groups.starts[1], spare.entries)
+    elif len(cases.lists):
         # A case's group and new number share a word, so that each list entry costs one look-up.
         moves = spare.floats.view(np.int64)
         for case in range(stop - start):
@@ -96,10 +100,23 @@ def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> 
 
 
 @lean
+def _halve_list(entries: Ints, places: Codes, middle: int, spare: Ints) -> None:
+    """Writes each entry to both sides and steps on in one, since a jump would be mispredicted."""
+    right = 0
+    for i in range(len(entries)):
+        entry = entries[i]
+        place = np.int64(places[np.uint32(entry & CASE_MASK)])
+        side = int(place >= middle)
+        entries[np.uint64(i - right)] = spare[np.uint64(right)] = entry & ~CASE_MASK | place - side * middle
+        right += side
+    copy_into(entries[middle:], spare)
+
+
+@lean
 def _partition_list(entries: Ints, moves: Ints, next_place: Ints, spare: Ints) -> None:
     for i in range(len(entries)):
         entry = entries[i]
-        destination = moves[entry & CASE_MASK]
+        destination = moves[np.uint64(entry & CASE_MASK)]
         group = np.uint64(destination >> RANK_SHIFT)
         spare[np.uint64(next_place[group])] = entry & ~CASE_MASK | destination & CASE_MASK
         next_place[group] += 1
@@ -128,8 +145,8 @@ def _merge(own: Ints, shared: Ints, merged: Ints) -> None:
     """Merges two sorted lists, numbering the shared cases after the branch's own."""
     i = j = 0
     while i < len(own) and j < len(shared):
-        a, b = own[i], shared[j] + len(own)
-        merged[i + j] = min(a, b)
+        a, b = own[np.uint64(i)], shared[np.uint64(j)] + len(own)
+        merged[np.uint64(i + j)] = min(a, b)
         own_first = int(a < b)
         i += own_first
         j += 1 - own_first

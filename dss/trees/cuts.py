@@ -1,40 +1,54 @@
 """The best threshold on a numeric input, in one pass over its sorted list."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from dss.jit import lean
 from dss.trees.arrays import Floats, Ints
 from dss.trees.cases import CASE_MASK, RANK_SHIFT, UNKNOWN_RANK
-from dss.trees.encoding import GAP, Inputs
+from dss.trees.encoding import Inputs
 from dss.trees.measures import heavy, impurity, row_impurity, saved_by, split_information, term
 from dss.trees.nodes import EPSILON
 from dss.trees.search import (
     ABOVE,
     BELOW,
+    BOTH,
+    BOUND,
     CUTS,
+    ENTROPY,
     GAIN,
+    INNER_CUTS,
+    LEFT,
     NOT_WORTH_IT,
     PENALTY,
     PLUGIN,
+    RIGHT,
     SPLIT_INFORMATION,
     STATE,
+    STOP,
     VALID,
     Here,
     Search,
     Sheet,
 )
+from dss.trees.survey import add_up, apart, block_size, bound_blocks, class_of, first_above, mark_blocks
 
-_LEFT, _RIGHT, _BOTH = range(3)
+
+class _Walk(NamedTuple):
+    cuts: int
+    best: int  # how many entries are on the left of the best cut, or 0
+    below: float  # their weight
+    saved: float
+    sure: bool  # whether the blocks that were passed over cannot have changed the result
 
 
 @lean
 def score_cuts(index: int, entries: Ints, here: Here, inputs: Inputs, search: Search, sheet: Sheet) -> None:
-    classes, weights, targets, sides, terms = here.classes, here.weights, here.targets, sheet.sides, sheet.terms
-    measure, logs, whole, width = search.measure, search.logs, here.whole, len(here.sums)
+    sides, width = sheet.sides, len(here.sums)
     count = _sum_known(entries, here, sides)
-    known, least = sides[_BOTH, width], search.min_cases
+    known, least = sides[BOTH, width], search.min_cases
     if search.corrected:
         # Against thin slices, each side needs a tenth of the average class, up to 25 cases.
         tenth = 0.1 * known / width
@@ -44,79 +58,123 @@ def score_cuts(index: int, entries: Ints, here: Here, inputs: Inputs, search: Se
     if count == 0 or entries[0] >> RANK_SHIFT == entries[count - 1] >> RANK_SHIFT:
         return
 
-    # `terms` are as of the last cut; only the classes that have moved since are redone.
-    left_terms = right_terms = 0.0
-    for c in range(width):
-        sides[_LEFT, c] = terms[_LEFT, c] = 0.0
-        terms[_RIGHT, c] = term(sides[_BOTH, c], measure, logs, whole)
-        right_terms += terms[_RIGHT, c]
-    before = row_impurity(sides, _BOTH, measure, logs, whole)
-    values, offset, reach = inputs.values, inputs.offsets[index], inputs.reaches[index]
-    record = 0.0 if search.corrected else -math.inf
-    below = best_below = 0.0
-    cuts = best = last_cut = 0
-    for i in range(1, count):
-        case = entries[i - 1] & CASE_MASK
-        weight = 1.0 if here.unit else weights[case]
-        sides[_LEFT, np.uint32(classes[case])] += weight * (targets[case] - here.mean) if len(targets) else weight
-        below += weight
-        low, high = entries[i - 1] >> RANK_SHIFT, entries[i] >> RANK_SHIFT
-        if high - low <= reach and (high == low or values[offset + low] + GAP >= values[offset + high]):
-            continue
-        if not (heavy(below, least) and heavy(known - below, least)):
-            continue
-        moved = i - last_cut
-        for j in range(min(moved, width)):
-            k = np.uint32(classes[entries[last_cut + j] & CASE_MASK] if moved < width else j)
-            left = term(sides[_LEFT, k], measure, logs, whole)
-            right = term(sides[_BOTH, k] - sides[_LEFT, k], measure, logs, whole)
-            left_terms += left - terms[_LEFT, k]
-            right_terms += right - terms[_RIGHT, k]
-            terms[_LEFT, k], terms[_RIGHT, k] = left, right
-        saved = before - impurity(below, left_terms, measure, logs, whole)
-        saved -= impurity(known - below, right_terms, measure, logs, whole)
-        if measure == PLUGIN:
-            saved = _saved_by_plugin(sides, below, search)
-        if cuts < sheet.traced.shape[1]:
-            sheet.traced[index, cuts, 0], sheet.traced[index, cuts, 1] = low, high
-            sheet.traced[index, cuts, 2] = saved / here.total
-        cuts, last_cut = cuts + 1, i
-        if saved - record > here.tolerance * here.total:
-            best, best_below, record = i, below, saved
-    if cuts == 0:
+    before = row_impurity(sides, BOTH, search.measure, search.logs, here.whole)
+    for c in range(width + 1):
+        sheet.marks[0, c] = 0.0
+    sheet.blocks[0, STOP], sheet.blocks[0, BOUND] = count - 1, math.inf
+    blocks, floor = 1, -math.inf
+    if search.measure == ENTROPY and count > 4 * block_size(count, width) and not sheet.traced.shape[1]:
+        blocks = mark_blocks(index, entries[:count], here, inputs, sheet)
+        floor = bound_blocks(blocks, before, least, here, search, sheet)
+    while True:
+        walk = _walk(index, entries, blocks, floor, before, least, here, inputs, search, sheet)
+        if walk.sure:
+            break
+        floor = -math.inf
+    if walk.cuts == 0:
         return
 
     # Naming one of many cuts costs bits, which stops an input with many values from winning by chance (Quinlan, 1996).
     score = sheet.scores[index]
-    score[PENALTY] = math.log2(cuts) / here.total if search.corrected else 0.0
-    score[GAIN], score[CUTS] = record / here.total - score[PENALTY], cuts
-    score[STATE] = NOT_WORTH_IT if best == 0 or (search.corrected and score[GAIN] < EPSILON) else VALID
-    if best:
-        sides[_LEFT, width], sides[_RIGHT, width] = best_below, known - best_below
-        score[SPLIT_INFORMATION] = split_information(sides, 2, here.total, logs, whole)
-        score[BELOW], score[ABOVE] = entries[best - 1] >> RANK_SHIFT, entries[best] >> RANK_SHIFT
+    score[PENALTY] = math.log2(walk.cuts) / here.total if search.corrected else 0.0
+    score[GAIN], score[CUTS] = walk.saved / here.total - score[PENALTY], walk.cuts
+    score[STATE] = NOT_WORTH_IT if walk.best == 0 or (search.corrected and score[GAIN] < EPSILON) else VALID
+    if walk.best:
+        sides[LEFT, width], sides[RIGHT, width] = walk.below, known - walk.below
+        score[SPLIT_INFORMATION] = split_information(sides, 2, here.total, search.logs, here.whole)
+        score[BELOW], score[ABOVE] = entries[walk.best - 1] >> RANK_SHIFT, entries[walk.best] >> RANK_SHIFT
+
+
+@lean
+def _walk(
+    index: int,
+    entries: Ints,
+    blocks: int,
+    floor: float,
+    before: float,
+    least: float,
+    here: Here,
+    inputs: Inputs,
+    search: Search,
+    sheet: Sheet,
+) -> _Walk:
+    """Tries each cut in turn, but for the blocks that cannot beat the record or the `floor`.
+
+    A cut must beat the record by a tolerance, so one under the floor can still sway which near-tie wins.
+    That doubt ends at the first cut that beats the floor and all before it by the tolerance.
+    """
+    weights, targets, sides, terms = here.weights, here.targets, sheet.sides, sheet.terms
+    measure, logs, whole, width = search.measure, search.logs, here.whole, len(here.sums)
+    values, offset, reach = inputs.values, inputs.offsets[index], inputs.reaches[index]
+    known, tolerance = sides[BOTH, width], here.tolerance * here.total
+    record = 0.0 if search.corrected else -math.inf
+    peak, sure, best_below = floor, floor <= record, 0.0
+    cuts = best = stop = 0
+    for block in range(blocks):
+        last_cut, stop = stop, int(sheet.blocks[block, STOP])
+        if sheet.blocks[block, BOUND] <= max(floor, record):
+            cuts += int(sheet.blocks[block, INNER_CUTS])
+            continue
+        # `terms` are as of the last cut; only the classes that have moved since are redone.
+        below, left_terms, right_terms = sheet.marks[block, width], 0.0, 0.0
+        for c in range(width):
+            sides[LEFT, c] = sheet.marks[block, c]
+            terms[LEFT, c] = term(sides[LEFT, c], measure, logs, whole)
+            terms[RIGHT, c] = term(sides[BOTH, c] - sides[LEFT, c], measure, logs, whole)
+            left_terms += terms[LEFT, c]
+            right_terms += terms[RIGHT, c]
+        for i in range(last_cut + 1, stop + 1):
+            case = np.uint32(entries[i - 1] & CASE_MASK)
+            weight = 1.0 if here.unit else weights[case]
+            amount = weight * (targets[case] - here.mean) if len(targets) else weight
+            sides[LEFT, np.uint32(class_of(entries[i - 1], here))] += amount
+            below += weight
+            low, high = entries[i - 1] >> RANK_SHIFT, entries[i] >> RANK_SHIFT
+            if not (apart(low, high, values, offset, reach) and heavy(below, least) and heavy(known - below, least)):
+                continue
+            moved = i - last_cut
+            for j in range(min(moved, width)):
+                k = np.uint32(class_of(entries[last_cut + j], here) if moved < width else j)
+                left = term(sides[LEFT, k], measure, logs, whole)
+                right = term(sides[BOTH, k] - sides[LEFT, k], measure, logs, whole)
+                left_terms += left - terms[LEFT, k]
+                right_terms += right - terms[RIGHT, k]
+                terms[LEFT, k], terms[RIGHT, k] = left, right
+            saved = before - impurity(below, left_terms, measure, logs, whole)
+            saved -= impurity(known - below, right_terms, measure, logs, whole)
+            if measure == PLUGIN:
+                saved = _saved_by_plugin(sides, below, search)
+            if cuts < sheet.traced.shape[1]:
+                sheet.traced[index, cuts, 0], sheet.traced[index, cuts, 1] = low, high
+                sheet.traced[index, cuts, 2] = saved / here.total
+            cuts, last_cut = cuts + 1, i
+            if saved - record > tolerance:
+                best, best_below, record = i, below, saved
+            if saved > peak:
+                sure, peak = sure or saved - peak > tolerance, saved
+    return _Walk(cuts, best, best_below, record, sure or (search.corrected and peak <= math.log2(max(cuts, 1))))
 
 
 @lean
 def _sum_known(entries: Ints, here: Here, sides: Floats) -> int:
     """Counts the entries with a known value, which come first, and sums them by class."""
-    for c in range(len(here.sums)):
-        sides[_BOTH, c] = here.sums[c]
-    sides[_BOTH, -1], count = here.total, len(entries)
-    while count and entries[count - 1] >> RANK_SHIFT == UNKNOWN_RANK:
-        count -= 1
-        case = entries[count] & CASE_MASK
-        weight = here.weights[case]
-        sides[_BOTH, here.classes[case]] -= weight * (here.targets[case] - here.mean) if len(here.targets) else weight
-        sides[_BOTH, -1] -= weight
+    count, width = len(entries), len(here.sums)
+    for c in range(width + 1):
+        sides[BOTH, c] = 0.0
+    if count and entries[count - 1] >> RANK_SHIFT == UNKNOWN_RANK:
+        count = first_above(entries, 0, UNKNOWN_RANK - 1)
+        add_up(entries[count:], here, sides[BOTH])
+    for c in range(width):
+        sides[BOTH, c] = here.sums[c] - sides[BOTH, c]
+    sides[BOTH, width] = here.total - sides[BOTH, width]
     return count
 
 
 @lean
 def _saved_by_plugin(sides: Floats, below: float, search: Search) -> float:
-    sides[_LEFT, -1] = below
+    sides[LEFT, -1] = below
     for c in range(sides.shape[1]):
-        sides[_RIGHT, c] = sides[_BOTH, c] - sides[_LEFT, c]
+        sides[RIGHT, c] = sides[BOTH, c] - sides[LEFT, c]
     return saved_by(sides, 2, 0.0, search, False)
 
 

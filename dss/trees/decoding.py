@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from dss.collector import without_collections
 from dss.data.dataset import Dataset
 from dss.trees.encoding import Encoded
 from dss.trees.nodes import BRANCH, Nodes
@@ -18,6 +17,7 @@ class Decoder:
     encoded: Encoded
     lowering: bool
 
+    @without_collections()
     def root(self, nodes: Nodes, steps: Sequence[Step]) -> Node:
         (root,) = self.leaves(nodes, 0, 1)
         pending = [(0, root)]
@@ -62,5 +62,8 @@ class Decoder:
         """C4.5 lowers the midpoint to the largest value in the whole table that is not above it."""
         if not self.lowering:
             return midpoint
-        others = self.data.unlabelled[index].values if self.data.unlabelled else np.empty(0)
-        return float(others.max(initial=self.encoded.distinct(index)[cut], where=others <= midpoint))
+        largest = self.encoded.inputs.values[self.encoded.inputs.offsets[index] + cut]
+        if self.data.unlabelled:
+            others = self.data.unlabelled[index].values
+            largest = others.max(initial=largest, where=others <= midpoint)
+        return float(largest)

@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from dss.data.dataset import Column, Dataset
-from dss.trees.arrays import Codes, Floats, Ints
-from dss.trees.cases import RANK_SHIFT, UNKNOWN_RANK, Cases
+from dss.errors import DataError, Problem
+from dss.jit import fastest, kernel, read_only
+from dss.trees.arrays import Bytes, Codes, Floats, Ints
+from dss.trees.cases import CASE_MASK, CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, UNKNOWN_RANK, Cases
 
 # J48 never cuts between values this close.
 GAP = 1e-5
+
+_LARGEST = 2**63 - 1
 
 
 class Inputs(NamedTuple):
@@ -35,15 +39,25 @@ class Encoded:
         return self.inputs.values[self.inputs.offsets[index] : self.inputs.offsets[index + 1]]
 
 
-def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor) -> tuple[Encoded, Cases]:
+def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor, tiny: bool) -> tuple[Encoded, Cases]:
     """Without `thresholds`, each distinct value of a numeric input acts as a label. With `gap`, GAP applies."""
+    if len(data) >= CASE_MASK:
+        hint = "Learn from a sample, or use --algorithm sprint."
+        raise DataError(Problem("too-many-rows", f"a tree is grown from fewer than {CASE_MASK:,} rows", hint))
     cut = np.array([thresholds and column.kind.ordered for column in data.inputs], bool)
     rows = np.where(cut, np.cumsum(cut), np.cumsum(~cut)) - 1
     keys = np.empty((len(cut), len(data)), np.int32)
     lists = np.empty((cut.sum(), len(data)), np.int64)
+    numeric = data.target.kind.ordered
+    classes = np.zeros(len(data), np.int32) if numeric else np.array(data.target.values, np.int32)
+    short = classes.astype(np.uint8) & CLASS_MASK
 
     def rank(index: int) -> Floats:
-        return _rank(data.inputs[index], keys[index], lists[rows[index]] if cut[index] else None)
+        if not data.inputs[index].kind.ordered:
+            keys[index] = data.inputs[index].values
+            return np.empty(0)
+        entries = lists[rows[index]] if cut[index] else np.empty(len(data), np.int64)
+        return _rank(data.inputs[index], short, keys[index], entries, tiny)
 
     distinct = list(pool.map(rank, range(len(cut))))
     sizes = np.array([len(values) for values in distinct], np.int64)
@@ -60,53 +74,55 @@ def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor) -> tuple[
     weights = np.array(data.weights, np.float64)
     unit = bool((weights == 1).all())
     whole = unit or bool(weights.sum() <= 8 * len(weights) and (weights % 1 == 0).all())
-    numeric = data.target.kind.ordered
-    classes = np.zeros(len(data), np.int32) if numeric else np.array(data.target.values, np.int32)
     targets = np.array(data.target.values if numeric else (), np.float64)
     cases = Cases(classes, weights, targets, keys[~cut], lists, unit, whole)
     return Encoded(inputs, keys, complete=bool(keys.min(initial=0) >= 0)), cases
 
 
-def _rank(column: Column, keys: Codes, entries: Ints | None) -> Floats:
-    """Fills the column's `keys` and its sorted list, and returns its distinct values."""
-    if not column.kind.ordered:
-        keys[:] = column.values
-        return np.empty(0)
-    missing = column.missing()
-    known = len(keys) - np.count_nonzero(missing)
-    order, values = _sorted(column.values if known == len(keys) else np.where(missing, np.inf, column.values), entries)
-    ranks = np.full(len(keys), -1, np.int32)
-    ranks[: min(known, 1)] = 0
-    fresh = np.ones(known, bool)
-    np.not_equal(values[1:known], values[: max(known - 1, 0)], out=fresh[1:])
-    np.cumsum(fresh[1:], dtype=np.int32, out=ranks[1:known])
-    keys[order] = ranks
-    distinct: Floats = values[:known][fresh]
-    if entries is not None:
-        ranks[known:] = UNKNOWN_RANK
-        entries |= np.left_shift(ranks, RANK_SHIFT, out=values.view(np.int64), dtype=np.int64)
-    return distinct
-
-
-def _sorted(values: Floats, out: Ints | None) -> tuple[Ints, Floats]:
-    """The order of the rows, in `out`, and their values in it.
+def _rank(column: Column, classes: Bytes, keys: Codes, entries: Ints, tiny: bool) -> Floats:
+    """Fills an ordered column's `keys` and its sorted list, and returns its distinct values.
 
     Sorting words that hold a value's leading bits above its row is several times as fast as `argsort`.
     """
-    bits, row_mask = values.view(np.int64), (1 << len(values).bit_length()) - 1
-    order: Ints = np.right_shift(bits, 63, out=out)
-    order &= 2**63 - 1
-    order ^= bits
-    order &= ~row_mask
-    order |= np.arange(len(values), dtype=np.int32)
-    order.sort()
-    order &= row_mask
-    values = values[order]
-    if (values[1:] < values[:-1]).any():
-        # Some values differ only in the bits that made way.
-        mended = np.argsort(values, kind="stable")
-        order[:], values = order[mended], values[mended]
-    return order, values
+    values, distinct = read_only(np.asarray(column.values, np.float64)), np.empty(len(keys))
+    row_mask = (1 << len(values).bit_length()) - 1
+    fastest(_sortable, tiny)(values, row_mask, entries)
+    entries.sort()
+    count = fastest(_ranked, tiny)(values, classes, row_mask, entries, keys, distinct)
+    if count < 0:
+        # Some values differ only in the bits that made way. The rest are in order, which a merge sort exploits.
+        order = entries & row_mask
+        entries[:] = order[np.argsort(values[order], kind="stable")]
+        count = fastest(_ranked, tiny)(values, classes, row_mask, entries, keys, distinct)
+    return distinct[:count]
+
+
+@kernel
+def _sortable(values: Floats, row_mask: int, words: Ints) -> None:
+    bits = values.view(np.int64)
+    for row in range(len(values)):
+        word = bits[row] ^ (bits[row] >> 63 & _LARGEST) if values[row] == values[row] else _LARGEST
+        words[row] = word & ~row_mask | row
+
+
+@kernel
+def _ranked(values: Floats, classes: Bytes, row_mask: int, entries: Ints, keys: Codes, distinct: Floats) -> int:
+    """Turns sorted words into entries. Returns the number of distinct values, or -1 if they are out of order."""
+    # The cache misses overlap best in a loop that does nothing else.
+    for i in range(len(entries)):
+        distinct[i] = values[np.uint32(entries[i] & row_mask)]
+    count, last = 0, -np.inf
+    for i in range(len(entries)):
+        row, value = entries[i] & row_mask, distinct[i]
+        if value < last:
+            return -1
+        distinct[count] = value
+        count += int(value > last or (i == 0 and value == value))
+        last, known = value, value == value
+        keys[np.uint32(row)] = count - 1 if known else -1
+        own = np.int64(classes[np.uint32(row)]) << CLASS_SHIFT | row
+        entries[i] = (count - 1 if known else UNKNOWN_RANK) << RANK_SHIFT | own
+    return count
 
 
 def _reach(values: Floats) -> int:

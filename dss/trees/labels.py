@@ -9,12 +9,15 @@ from dss.trees.arrays import Codes, Floats
 from dss.trees.measures import heavy, row_impurity, saved_by, split_information
 from dss.trees.nodes import EPSILON, majority
 from dss.trees.search import (
+    BOTH,
     GAIN,
+    LEFT,
     MERGED_GROUPS,
     MOST_FOR_GREEDY,
     MOST_TO_ENUMERATE,
     PENALTY,
     PLUGIN,
+    RIGHT,
     SPLIT_INFORMATION,
     STATE,
     TWO_GROUPS,
@@ -24,14 +27,12 @@ from dss.trees.search import (
     Sheet,
 )
 
-_LEFT, _RIGHT, _BOTH = range(3)
-
 
 @lean
 def score_labels(index: int, labels: Codes, width: int, here: Here, search: Search, sheet: Sheet) -> int:
     """Returns how many labels have cases. They stand in `sheet.labels` and, if grouped, their branches in `.groups`."""
     count = _tabulate(labels, width, here, sheet)
-    before = row_impurity(sheet.sides, _BOTH, search.measure, search.logs, here.whole)
+    before = row_impurity(sheet.sides, BOTH, search.measure, search.logs, here.whole)
     if count < 2:
         return count
     if search.grouping == TWO_GROUPS:
@@ -57,7 +58,7 @@ def _tabulate(labels: Codes, width: int, here: Here, sheet: Sheet) -> int:
         for case in range(len(labels)):
             table[np.uint32(labels[case] + 1), np.uint32(here.classes[case])] += here.weights[case]
     for c in range(classes + 1):
-        table[0, c] = sides[_BOTH, c] = 0.0
+        table[0, c] = sides[BOTH, c] = 0.0
 
     count = 0
     # A small node finds its labels through its cases, so that a wide input costs it nothing.
@@ -69,7 +70,7 @@ def _tabulate(labels: Codes, width: int, here: Here, sheet: Sheet) -> int:
         if table[slot, classes] > 0:
             for c in range(classes + 1):
                 present[count, c] = table[slot, c]
-                sides[_BOTH, c] += table[slot, c]
+                sides[BOTH, c] += table[slot, c]
                 table[slot, c] = 0.0
             sheet.labels[count] = slot - 1
             count += 1
@@ -118,7 +119,7 @@ def _two_groups(count: int, before: float, here: Here, search: Search, sheet: Sh
         if greedy:
             path[step] = _best_to_move(count, before, here, search, sheet)
         _change_side(path[step], sheet)
-        if heavy(sheet.sides[_LEFT, -1], search.min_cases) and heavy(sheet.sides[_RIGHT, -1], search.min_cases):
+        if heavy(sheet.sides[LEFT, -1], search.min_cases) and heavy(sheet.sides[RIGHT, -1], search.min_cases):
             saved = saved_by(sheet.sides, 2, before, search, here.whole)
             if saved - record > here.tolerance * here.total:
                 best, record = step, saved
@@ -151,9 +152,9 @@ def _sort_rows(order: Codes, keys: Floats, count: int) -> None:
 @lean
 def _all_right(count: int, sheet: Sheet) -> None:
     for row in range(count):
-        sheet.groups[row] = _RIGHT
+        sheet.groups[row] = RIGHT
     for c in range(sheet.sides.shape[1]):
-        sheet.sides[_LEFT, c], sheet.sides[_RIGHT, c] = 0.0, sheet.sides[_BOTH, c]
+        sheet.sides[LEFT, c], sheet.sides[RIGHT, c] = 0.0, sheet.sides[BOTH, c]
 
 
 @lean
@@ -169,7 +170,7 @@ def _change_side(row: int, sheet: Sheet) -> None:
 def _best_to_move(count: int, before: float, here: Here, search: Search, sheet: Sheet) -> int:
     best, record = -1, -math.inf
     for row in range(count):
-        if sheet.groups[row] == _RIGHT:
+        if sheet.groups[row] == RIGHT:
             _change_side(row, sheet)
             saved = saved_by(sheet.sides, 2, before, search, here.whole)
             _change_side(row, sheet)
@@ -221,10 +222,10 @@ def _loss(a: int, b: int, here: Here, search: Search, sheet: Sheet) -> float:
     """What keeping two groups apart saves."""
     sides = sheet.sides
     for c in range(sides.shape[1]):
-        sides[_LEFT, c], sides[_RIGHT, c] = sheet.present[a, c], sheet.present[b, c]
-        sides[_BOTH, c] = sides[_LEFT, c] + sides[_RIGHT, c]
+        sides[LEFT, c], sides[RIGHT, c] = sheet.present[a, c], sheet.present[b, c]
+        sides[BOTH, c] = sides[LEFT, c] + sides[RIGHT, c]
     whole = here.whole and a != b
-    return saved_by(sides, 2, row_impurity(sides, _BOTH, search.measure, search.logs, whole), search, whole)
+    return saved_by(sides, 2, row_impurity(sides, BOTH, search.measure, search.logs, whole), search, whole)
 
 
 @lean

@@ -48,6 +48,7 @@ class Training(NamedTuple):
     widths: Ints
     classes: Codes
     complete: bool  # whether no value is unknown
+    unit: bool  # whether, besides, every weight is 1
 
 
 @kernel
@@ -67,8 +68,14 @@ def collapse(nodes: Nodes) -> Floats:
 
 @lean
 def charge(weights: Floats | list[float], pessimism: Pessimism) -> float:
-    """The upper confidence limit on the errors of a leaf with these class weights."""
+    """What a leaf with these class weights is charged."""
     total, error = total_and_error(weights)
+    return error_limit(total, error, pessimism)
+
+
+@lean
+def error_limit(total: float, error: float, pessimism: Pessimism) -> float:
+    """The upper confidence limit on the errors among cases of which the weight `error` was wrong."""
     if total < EPSILON:
         return 0.0
     if error >= 1:
@@ -212,10 +219,12 @@ def _route(nodes: Nodes, node: int, training: Training, rows: Codes, weights: Fl
     index, cut = nodes.links[node, INPUT], nodes.links[node, CUT]
     keys, taken = training.keys[index], spare.taken[: len(rows)]
     for case in range(len(rows)):
-        key = keys[np.uint32(rows[case])]
-        taken[case] = key if cut < 0 or key < 0 else int(key > cut)
+        taken[case] = keys[np.uint32(rows[case])]
+    for case in range(len(rows) if cut >= 0 else 0):
+        taken[case] = int(taken[case] > cut) - int(taken[case] < 0)
     if nodes.links[node, ROUTE]:
         follow_route(nodes.routes[nodes.links[node, ROUTE] :], training.widths[index], taken)
+    weights = weights[: 0 if training.unit else len(weights)]
     groups = group_cases(taken, weights, training.widths[index] if cut < 0 else 2, spare.places)
     move(rows, spare.places, spare.codes)
     move(weights, spare.places, spare.floats)

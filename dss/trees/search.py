@@ -17,6 +17,13 @@ EACH_LABEL, TWO_GROUPS, MERGED_GROUPS = range(3)
 STATE, GAIN, PENALTY, SPLIT_INFORMATION, CUTS, BELOW, ABOVE = range(7)
 UNTRIED, NO_SPLIT, NOT_WORTH_IT, UNDER_AVERAGE, VALID = range(5)
 
+# The rows of `Sheet.sides` and `.terms`.
+LEFT, RIGHT, BOTH = range(3)
+
+# The columns of `Sheet.blocks`: a block's last cut, how many cuts it has, and the most that any of them saves.
+STOP, INNER_CUTS, BOUND = range(3)
+MOST_BLOCKS = 1024
+
 # With more labels than these at a node, trying every subset, or every label or pair in each round, takes too long.
 MOST_TO_ENUMERATE = 10
 MOST_FOR_GREEDY = 100
@@ -74,6 +81,8 @@ class Sheet(NamedTuple):
     losses: Floats  # of merging each pair of groups
     ways: Floats  # to part the labels into each number of groups
     stage: Floats  # the score of the groups as they stand
+    blocks: Floats  # of a sorted list
+    marks: Floats  # the cases before each block
 
 
 @kernel
@@ -95,4 +104,6 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
         np.zeros((merged, merged)),
         np.zeros(merged),
         np.zeros(ABOVE + 1),
+        np.zeros((MOST_BLOCKS + 1, BOUND + 1)),
+        np.empty((MOST_BLOCKS + 1, classes + 1)),
     )

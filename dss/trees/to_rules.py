@@ -1,13 +1,17 @@
 """One rule a leaf, with the bounds on an input merged into a range and sibling leaves of one outcome merged."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
+from dss.collector import without_collections
 from dss.data.dataset import Column
 from dss.rules.conditions import Between, Compare, Condition, Member, all_of
-from dss.rules.evidence import class_evidence, learned_rule, spread_evidence
+from dss.rules.evidence import class_evidence, spread_evidence
 from dss.rules.model import Evidence, Outcome, Rule
+from dss.rules.tag import and_terms, tag_of_terms
 from dss.rules.values import from_number
 from dss.trees.tree import Node, Tree
 
@@ -15,59 +19,76 @@ from dss.trees.tree import Node, Tree
 LONG_LIST = 50
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Branch:
-    """The values that lead from a test to a subtree or, if that is None, to a leaf."""
+    """The values that lead from a test to the branches `below` or, if there are none, to a leaf."""
 
     column: Column
+    labels: list[int]
+    low: float
+    high: float
+    below: "list[Branch]"
+    outcome: Outcome
+    cases: list[Node]
+
+
+class Bound(NamedTuple):
+    """All that the tests on a path say of one input."""
+
     labels: tuple[int, ...]
     low: float
     high: float
-    subtree: Node | None
-    outcome: Outcome
-    cases: Sequence[Node]
-
-    def within(self, outer: "Branch") -> "Branch":
-        labels = tuple(sorted(set(self.labels) & set(outer.labels)))
-        return replace(self, labels=labels, low=max(self.low, outer.low), high=min(self.high, outer.high))
-
-    def condition(self) -> Condition:
-        name, kind, labels = self.column.name, self.column.kind, self.column.labels
-        if not kind.ordered:
-            if len(self.labels) == 1:
-                return Compare(name, "=", labels[self.labels[0]])
-            negated = len(self.labels) > max(LONG_LIST, len(labels) / 2)
-            listed = sorted(set(range(len(labels))).difference(self.labels)) if negated else self.labels
-            return Member(name, tuple(labels[label] for label in listed), negated)
-        if self.low == -math.inf:
-            return Compare(name, "<=", from_number(kind, self.high))
-        if self.high == math.inf:
-            return Compare(name, ">", from_number(kind, self.low))
-        return Between(name, from_number(kind, self.low), from_number(kind, self.high), False, True)
+    condition: Condition
+    terms: set[str]
 
 
+@without_collections()
 def tree_to_rules(tree: Tree) -> tuple[Rule, ...]:
     """Each rule names its inputs in the order of their first test, from which the engine rebuilds the splits."""
     branches: dict[Node, list[Branch]] = {}
     for node in tree.tests_upward():
-        branches[node] = _merged(list(_branches(tree, node, branches)))
+        branches[node] = _merged(_branches(tree, node, branches))
 
     rules: list[Rule] = []
+    bound_of = cache(_bound)
     top = _branch(tree, tree.target, (), tree.root, None, branches)
-    pending: list[tuple[Branch, dict[str, tuple[Branch, Condition]]]] = [(top, {})]
+    pending: list[tuple[Branch, dict[str, Bound]]] = [(top, {})]
     while pending:
         branch, path = pending.pop()
-        if branch.subtree is None:
-            condition = all_of([condition for _, condition in path.values()])
+        if not branch.below:
+            condition = all_of([bound.condition for bound in path.values()])
+            tag = tag_of_terms(set().union(*[bound.terms for bound in path.values()]), branch.outcome)
             evidence = _evidence(branch.cases, tree.target.labels)
-            rules.append(learned_rule(condition, branch.outcome, evidence, f"r{len(rules) + 1}"))
-            continue
-        for child in reversed(branches[branch.subtree]):
-            name = child.column.name
-            narrowed = child.within(path[name][0]) if name in path else child
-            if narrowed.labels or (child.column.kind.ordered and narrowed.low < narrowed.high):
-                pending.append((child, {**path, name: (narrowed, narrowed.condition())}))
+            rules.append(Rule(condition, branch.outcome, f"r{len(rules) + 1}", None, evidence, tag))
+        for child in reversed(branch.below):
+            column, labels, low, high = child.column, tuple(child.labels), child.low, child.high
+            if outer := path.get(column.name):
+                labels = labels and tuple(sorted(set(labels).intersection(outer.labels)))
+                low, high = max(low, outer.low), min(high, outer.high)
+            if labels or (column.kind.ordered and low < high):
+                pending.append((child, {**path, column.name: bound_of(column, labels, low, high)}))
     return tuple(rules)
+
+
+def _bound(column: Column, labels: tuple[int, ...], low: float, high: float) -> Bound:
+    condition = _in_range(column, low, high) if column.kind.ordered else _among(column, labels)
+    return Bound(labels, low, high, condition, and_terms(condition))
+
+
+def _in_range(column: Column, low: float, high: float) -> Condition:
+    if low == -math.inf:
+        return Compare(column.name, "<=", from_number(column.kind, high))
+    if high == math.inf:
+        return Compare(column.name, ">", from_number(column.kind, low))
+    return Between(column.name, from_number(column.kind, low), from_number(column.kind, high), False, True)
+
+
+def _among(column: Column, labels: tuple[int, ...]) -> Condition:
+    if len(labels) == 1:
+        return Compare(column.name, "=", column.labels[labels[0]])
+    negated = len(labels) > max(LONG_LIST, len(column.labels) / 2)
+    listed = sorted(set(range(len(column.labels))).difference(labels)) if negated else labels
+    return Member(column.name, tuple(column.labels[label] for label in listed), negated)
 
 
 def _branch(
@@ -76,48 +97,49 @@ def _branch(
     labels: tuple[int, ...],
     child: Node,
     parent: Node | None,
-    below: dict[Node, list[Branch]],
+    branches: dict[Node, list[Branch]],
 ) -> Branch:
-    subtree, outcome = child if child.children else None, tree.decision(child, parent)
-    if subtree and len(below[child]) == 1:
+    below = branches[child] if child.children else []
+    outcome = below[0].outcome if below else tree.decision(child, parent)
+    if len(below) == 1:
         # All its leaves have merged, so its test decides nothing.
-        subtree, outcome = below[child][0].subtree, below[child][0].outcome
-    return Branch(column, labels, -math.inf, math.inf, subtree, outcome, (child,))
+        below = below[0].below
+    return Branch(column, [*labels], -math.inf, math.inf, below, outcome, [child])
 
 
-def _branches(tree: Tree, node: Node, below: dict[Node, list[Branch]]) -> Iterator[Branch]:
+def _branches(tree: Tree, node: Node, branches: dict[Node, list[Branch]]) -> list[Branch]:
     assert node.input is not None
-    if node.input.kind.ordered:
-        for low, high, child in zip((-math.inf, *node.cuts), (*node.cuts, math.inf), node.children, strict=True):
-            yield replace(_branch(tree, node.input, (), child, node, below), low=low, high=high)
-    else:
-        yield from (_branch(tree, node.input, labels, child, node, below) for labels, child in node.label_branches())
+    if not node.input.kind.ordered:
+        return [_branch(tree, node.input, labels, child, node, branches) for labels, child in node.label_branches()]
+    ranges = [_branch(tree, node.input, (), child, node, branches) for child in node.children]
+    for place, cut in enumerate(node.cuts):
+        ranges[place].high = ranges[place + 1].low = cut
+    return ranges
 
 
 def _merged(branches: list[Branch]) -> list[Branch]:
     """Leaves of one outcome merge: any of them under a test on labels, but only neighbours among ranges."""
-    runs: dict[object, list[Branch]] = {}
-    key: object = None
-    for place, branch in enumerate(branches):
-        if branch.subtree:
-            key = branch.subtree
-        elif not branch.column.kind.ordered:
-            key = branch.outcome
-        elif not place or branches[place - 1].subtree or branches[place - 1].outcome != branch.outcome:
-            key = place
-        runs.setdefault(key, []).append(branch)
-    return sorted((_union(run) for run in runs.values()), key=lambda branch: branch.labels[:1])
-
-
-def _union(run: list[Branch]) -> Branch:
-    if len(run) == 1:
-        return run[0]
-    labels = tuple(sorted(label for branch in run for label in branch.labels))
-    return replace(run[0], labels=labels, high=run[-1].high, cases=[node for branch in run for node in branch.cases])
+    merged: list[Branch] = []
+    leaves: dict[Outcome, Branch] = {}
+    ordered = branches[0].column.kind.ordered
+    for branch in branches:
+        if ordered and (branch.below or branch.outcome not in leaves):
+            leaves.clear()
+        if branch.below or (first := leaves.setdefault(branch.outcome, branch)) is branch:
+            merged.append(branch)
+        else:
+            first.high = branch.high
+            first.cases += branch.cases
+            first.labels += branch.labels
+    if ordered:
+        return merged
+    for leaf in leaves.values():
+        leaf.labels.sort()
+    return sorted(merged, key=lambda branch: branch.labels[:1])
 
 
 def _evidence(nodes: Sequence[Node], classes: Sequence[str]) -> Evidence:
-    weights = [sum(weights) for weights in zip(*(node.weights for node in nodes), strict=True)]
+    weights = nodes[0].weights if len(nodes) == 1 else [*map(sum, zip(*[node.weights for node in nodes], strict=True))]
     if classes or not weights[0]:
         return class_evidence(classes, weights)
     mean = sum(node.weight / weights[0] * (node.mean or 0) for node in nodes)

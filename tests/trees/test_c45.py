@@ -8,7 +8,7 @@ from dss.data.dataset import Column, Dataset
 from dss.data.reading import read_dataset
 from dss.jit import compiled
 from dss.rules.values import Kind
-from dss.trees import building
+from dss.trees import building, encoding
 from dss.trees.formats import tree_json
 from tests.trees.slow_c45 import SlowC45
 from tests.trees.tables import assert_same_tree, fit, random_dataset
@@ -19,7 +19,8 @@ OPTIONS = [{}, {}, {"prune": "none"}, {"min_cases": 1, "confidence": 0.5}, {"rai
 @pytest.fixture(params=["plain", "compiled"])
 def kernels(request, monkeypatch):
     plain = request.param == "plain"
-    monkeypatch.setattr(building, "fastest", lambda function, tiny: function if plain else compiled(function))
+    for module in (building, encoding):
+        monkeypatch.setattr(module, "fastest", lambda function, tiny: function if plain else compiled(function))
     return request.param
 
 
@@ -37,7 +38,7 @@ def test_equals_the_obvious_implementation(kernels):
 def test_the_number_of_threads_changes_nothing(missing, monkeypatch):
     data, trees = read_dataset(agrawal.table(20_000, missing=missing)).dataset, set()
     for threads in (1, 2, 7):
-        monkeypatch.setattr(building, "_cores", lambda threads=threads: threads)
+        monkeypatch.setattr(building, "cores", lambda threads=threads: threads)
         trees.add(tree_json(fit(data)[1]))
     assert len(trees) == 1
     assert len(trees.pop()) > 2000
