@@ -24,15 +24,15 @@ from dss.data.options import ReadOptions
 from dss.data.units import unit_clash, unit_notice
 from dss.data.writing import write_header, write_rows
 from dss.engine.engine import Engine
-from dss.engine.table import score_columns
+from dss.engine.table import RESULTS, score_columns
 from dss.errors import DataError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.classes import class_named
 from dss.rules.model import Input
 from dss.rules.values import Kind
 from dss.text import clean, nearest, printable
+from dss.threads import in_parallel
 
-RESULTS = ("decision", "status", "rule", "confidence", "warnings")
 _DEFAULTS = ReadOptions()
 
 
@@ -98,12 +98,11 @@ class Scorer:
 
     def read_inputs(self, cells: Sequence[pa.ChunkedArray]) -> dict[str, Column]:
         """What the engine is given for a batch with these columns, by input."""
-        columns = {}
-        for declared, reader, labels in self._inputs:
-            columns[declared.name] = _read(declared, reader, labels, cells[reader.index])
-            if reader.strict and declared.kind.ordered:
-                self._check_unit(columns[declared.name], reader)
-        return columns
+        columns = in_parallel(lambda each: _read(*each, cells[each[1].index]), self._inputs, len(cells and cells[0]))
+        for column, (_, reader, _) in zip(columns, self._inputs, strict=True):
+            if reader.strict and column.kind.ordered:
+                self._check_unit(column, reader)
+        return {column.name: column for column in columns}
 
     def _check_unit(self, column: Column, reader: ColumnReader) -> None:
         learned = self._conventions.learned.units.get(column.name)
@@ -226,5 +225,7 @@ def _read(declared: Input, reader: ColumnReader, labels: Declared, cells: pa.Chu
         texts = [labels.spelling(str(text)) for text in texts]
     spellings = tuple(dict.fromkeys(text for text in texts if text is not None and (text != BLANK or text in labels)))
     codes: dict[str | None, int] = {text: code for code, text in enumerate(spellings)}
-    values = distinct.spread(np.array([codes.get(text, -1) for text in texts], np.int32), -1)
+    values = distinct.codes
+    if list(spellings) != texts:
+        values = distinct.spread(np.array([codes.get(text, -1) for text in texts], np.int32), -1)
     return Column(declared.name, declared.kind, values, spellings)

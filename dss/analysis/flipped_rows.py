@@ -10,13 +10,13 @@ from dss.data.arrays import to_numpy
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
-from dss.engine.table import score_columns
+from dss.engine.table import RESULTS, score_columns
 from dss.errors import DataError
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import ClassScores, measure
 from dss.evaluation.rule_file import read_answers
 from dss.rules.model import Outcome, RuleSet
-from dss.scoring import RESULTS, Scorer
+from dss.scoring import Scorer
 
 
 def flipped_rows(old: Engine, new: Engine, data: Any, reading: ReadOptions) -> Flips:

@@ -44,7 +44,7 @@ def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, gap: float = 0) -> 
         part = values[start : start + len(chunk)]
         part[:] = np.frombuffer(chunk.buffers()[1], stored, len(chunk), chunk.offset * stored.itemsize)
         if chunk.null_count:
-            part[to_numpy(chunk.is_null(), bool)] = gap
+            part[np.flatnonzero(to_numpy(chunk.is_null(), bool))] = gap
         start += len(chunk)
     return values.view(dtype)
 

@@ -52,7 +52,7 @@ class Distinct:
 
     def spread(self, values: NDArray[Any], gap: Any) -> NDArray[Any]:
         """One value for each row, from one for each text."""
-        return np.append(values, np.array(gap, values.dtype))[self.codes]
+        return np.append(np.array(gap, values.dtype), values).take(np.add(self.codes, 1, dtype=np.intp), mode="clip")
 
     def without(self, gaps: NDArray[np.bool_]) -> "Distinct":
         if not gaps.any():

@@ -16,6 +16,9 @@ from dss.engine.table_kernels import match_block
 from dss.engine.verdict import Status, Verdict
 from dss.jit import fastest
 from dss.rules.model import Outcome
+from dss.threads import in_parallel
+
+RESULTS = ("decision", "status", "rule", "confidence", "warnings")
 
 # Past this many rows, loading the compiled kernels pays, above all where rows have unknowns.
 ROWS_BEFORE_COMPILING = 100_000
@@ -97,27 +100,21 @@ def score_columns(
         notes.codes[invalid] = 0
         notes.add(invalid, cases.errors.codes[invalid], list(cases.errors.texts))
 
-    def by_row(lasting: NDArray[Any], own: NDArray[Any]) -> NDArray[Any]:
-        return np.concatenate([lasting[:-1], own, lasting[-1:]]).take(entries, mode="wrap")
+    def by_row(field: tuple[NDArray[Any], NDArray[Any], pa.Array | None]) -> pa.Array:
+        lasting, own, words = field
+        values = np.concatenate([lasting[:-1], own, lasting[-1:]]).take(entries, mode="wrap")
+        return _numbers(values) if words is None else _words(values, words)
 
-    outcome, status, rule, confidence = map(by_row, prepared.by_box, _fields(engine, [*verdicts, _INVALID]))
-    decision = _words(outcome, prepared.labels) if engine.layout.target.labels else _numbers(outcome)
-    scored = pa.Table.from_arrays(
-        [
-            decision,
-            _words(status, prepared.statuses),
-            _words(rule, prepared.rules),
-            _numbers(confidence),
-            _words(notes.codes, strings(notes.texts)),
-        ],
-        ["decision", "status", "rule", "confidence", "warnings"],
-    )
+    outcomes = prepared.labels if engine.layout.target.labels else None
+    words = outcomes, prepared.statuses, prepared.rules, None
+    fields = [*zip(prepared.by_box, _fields(engine, [*verdicts, _INVALID]), words, strict=True)]
     for label in [probability] if isinstance(probability, str) else probability or ():
         if label not in prepared.chances:
             prepared.chances[label] = _chances(prepared.verdicts, label)
-        chances = by_row(prepared.chances[label], _chances([*verdicts, _INVALID], label))
-        scored = scored.append_column("probability", pa.chunked_array([_numbers(chances)]))
-    return scored
+        fields.append((prepared.chances[label], _chances([*verdicts, _INVALID], label), None))
+    results = in_parallel(by_row, fields, rows)
+    results.insert(4, _words(notes.codes, strings(notes.texts)))
+    return pa.Table.from_arrays(results, [*RESULTS, *["probability"] * (len(results) - len(RESULTS))])
 
 
 def _settle(engine: Engine, prepared: _Prepared, cases: Cases, matches: Matches) -> list[_Result]:

@@ -1,7 +1,5 @@
 """Finds the first box for every row of a large table, and groups the rows for which unknowns leave it in doubt."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from operator import and_
 from typing import NamedTuple
@@ -13,11 +11,12 @@ from numpy.typing import NDArray
 from dss.data.arrays import to_numpy
 from dss.engine.index import Block, Index
 from dss.engine.table_columns import Cases
-from dss.engine.table_kernels import find_pieces, match_block
-from dss.jit import compiled
+from dss.engine.table_kernels import find_pieces, look_up_pieces, match_block
+from dss.jit import compiled, read_only
+from dss.threads import in_parallel
 
-# Few enough rows for their pieces to stay in the processor's cache.
-_CHUNK = 16_384
+# Few enough rows for their pieces to stay in the processor's cache, and enough for threads to seldom need the GIL.
+_CHUNK = 65_536
 
 
 class Matches(NamedTuple):
@@ -80,7 +79,7 @@ class TableIndex:
     def match(self, cases: Cases) -> Matches:
         """Rows with the same admitting boxes, unknowns and new labels have one verdict, and so form a group."""
         places, new, rows = cases.places, cases.new, cases.rows
-        find, match = compiled(find_pieces), compiled(match_block)
+        find, look_up, match = compiled(find_pieces), compiled(look_up_pieces), compiled(match_block)
         first = np.full(rows, -1, np.intp)
         doubtful = reduce(np.logical_or, new.values(), np.zeros(rows, bool))
         prints = np.zeros((rows, 2), np.uint64)
@@ -88,10 +87,7 @@ class TableIndex:
         def pieces_of(
             values: NDArray[np.float64], test: int, block: _Block, out: NDArray[np.uint32]
         ) -> NDArray[np.uint32]:
-            # A read-only array is another type to Numba, so all are made so, and one compilation serves.
-            values = np.ascontiguousarray(values).view()
-            values.flags.writeable = False
-            find(values, *block.tests[test][1:], out)
+            find(read_only(values), *block.tests[test][1:], out)
             return out
 
         by_code = {
@@ -110,14 +106,12 @@ class TableIndex:
                     if lookup is None:
                         pieces_of(values[part], test, block, pieces[test])
                     else:
-                        by_code[block.start, test].take(values[part], out=pieces[test], mode="wrap")
+                        look_up(read_only(values[part]), by_code[block.start, test], pieces[test])
                 complete = not (pieces.max(axis=1) == block.unknown).any()
                 results = first[part], doubtful[part], prints[part]
                 match(pieces, block.unknown, block.masks, block.summaries, block.start, complete, *results)
 
-        starts = range(0, rows, _CHUNK)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            list((pool.map if len(starts) > 1 else map)(match_chunk, starts))
+        in_parallel(match_chunk, range(0, rows, _CHUNK), rows)
         unsure = cases.valid(np.flatnonzero(doubtful))
         keys = np.column_stack([prints[unsure].view(np.uint8), *(flags[unsure] for flags in new.values())])
         groups, samples = _group(keys, unsure)

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from dss.jit import kernel
 
+# This many values stay in the nearest cache from one step of a bisection to the next.
+_TILE = 2048
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 # Multiplying a single bit by a de Bruijn sequence puts a number that is unique to the bit in the top six places.
 _DE_BRUIJN, _TOP = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
@@ -18,15 +20,24 @@ def find_pieces(
     values: NDArray[np.float64], cuts: NDArray[np.float64], base: int, unknown: int, out: NDArray[np.uint32]
 ) -> None:
     """Bisects for every value, a step at a time so that nothing branches. NaN pads `cuts` to a power of two."""
-    out[:] = 0
-    step = np.uint32(len(cuts) // 2)
-    while step:
-        ahead = cuts[step - 1 :]
-        for i in range(len(values)):
-            out[i] += step * np.uint32(ahead[out[i]] <= values[i])
-        step = np.uint32(step // 2)
-    for i in range(len(values)):
-        out[i] = out[i] + base if values[i] == values[i] else unknown
+    for start in range(0, len(values), _TILE):
+        tile, found = values[start : start + _TILE], out[start : start + _TILE]
+        found[:] = 0
+        step = np.uint32(len(cuts) // 2)
+        while step:
+            ahead = cuts[step - 1 :]
+            for i in range(len(tile)):
+                found[i] += step * np.uint32(ahead[found[i]] <= tile[i])
+            step = np.uint32(step // 2)
+        for i in range(len(tile)):
+            found[i] = found[i] + base if tile[i] == tile[i] else unknown
+
+
+@kernel
+def look_up_pieces(codes: NDArray[np.int32], pieces: NDArray[np.uint32], out: NDArray[np.uint32]) -> None:
+    """The last piece is for the code -1."""
+    for i in range(len(codes)):
+        out[i] = pieces[codes[i]]
 
 
 @kernel

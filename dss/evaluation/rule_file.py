@@ -19,13 +19,14 @@ from dss.data.habits import Habits
 from dss.data.labels import BLANK, Declared
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
+from dss.engine.table import RESULTS
 from dss.engine.wording import listed, quoted
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import count_statuses, measure, score_rules
 from dss.evaluation.results import Evaluation, Model
 from dss.learner import class_costs
 from dss.rules.model import RuleSet, Spread
-from dss.scoring import RESULTS, Scorer
+from dss.scoring import Scorer
 from dss.text import clean, counted
 
 log = logging.getLogger("dss")
