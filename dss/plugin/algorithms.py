@@ -25,6 +25,7 @@ from dss.rules.model import Rule, RuleSet
 from dss.rules.values import from_number
 from dss.trees.building import build_tree
 from dss.trees.counting import errors_saved
+from dss.trees.pessimistic import Pessimism, error_limit
 from dss.trees.pruners import Pessimistic, prune_upward
 from dss.trees.settings import Grow, Growth, Pruner
 from dss.trees.tree import Node, Tree
@@ -46,6 +47,7 @@ __all__ = [
     "Node",
     "Options",
     "Or",
+    "Pessimism",
     "Pessimistic",
     "Pruner",
     "Rule",
@@ -57,6 +59,7 @@ __all__ = [
     "bin_numbers",
     "bins_option",
     "build_tree",
+    "error_limit",
     "errors_saved",
     "fill_commonest",
     "from_number",

@@ -47,7 +47,7 @@ def learn(data: Dataset, options: Options) -> RuleSet:
     chosen = {}
     for label in sorted(leaves):
         log.info("simplifying the rules for %s", data.target.labels[label])
-        if rules := best_subset(candidates(cases, label, leaves[label], limits.confidence, limits.z), cases):
+        if rules := best_subset(candidates(cases, label, leaves[label], limits), cases):
             chosen[label] = rules
     ordered, default = decision_list(chosen, cases)
     classes, guarded = data.target.labels, telling_gaps(data)

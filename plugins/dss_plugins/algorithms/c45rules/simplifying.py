@@ -1,12 +1,12 @@
 """Drops from each path the tests that do not earn their place."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from dss.plugin.algorithms import Pessimism, error_limit
 from dss_plugins.algorithms.c45rules.cases import Cases, Rows, Scales
 from dss_plugins.algorithms.c45rules.conditions import Path, Test
 
@@ -20,9 +20,9 @@ class Candidate(NamedTuple):
     rate: float
 
 
-def candidates(cases: Cases, label: int, paths: Sequence[Path], confidence: float, z: float) -> list[Candidate]:
+def candidates(cases: Cases, label: int, paths: Sequence[Path], limits: Pessimism) -> list[Candidate]:
     """The different rules that the paths come to, but for those that do no better than always guessing the class."""
-    scales, rate = Scales(cases, label), cache(partial(pessimistic_rate, confidence=confidence, z=z))
+    scales, rate = Scales(cases, label), cache(partial(pessimistic_rate, limits=limits))
     guessing = 1 - cases.by_class[label] / cases.by_class.sum()
     seen: set[frozenset[Test]] = set()
     rules = (_simplified(path, label, cases, scales, rate, seen) for path in paths)
@@ -58,15 +58,5 @@ def _each_left_out(sets: Sequence[Rows], everyone: Rows) -> Rows:
     return result
 
 
-def pessimistic_rate(right: float, wrong: float, confidence: float, z: float) -> float:
-    """The upper confidence limit of the error rate, where `z` is the normal quantile at 1 - `confidence`."""
-    cases = right + wrong
-    if wrong < 1 and cases:
-        faultless: float = 1 - confidence ** (1 / cases)
-        with_one = pessimistic_rate(max(cases - 1, 0), 1, confidence, z) if cases > 1 else 1 / cases
-        return faultless + wrong * (with_one - faultless)
-    if right <= 0.5:
-        return 1.0
-    observed = (wrong + 0.5) / cases
-    reach = z * math.sqrt(observed * (1 - observed) / cases + (z / (2 * cases)) ** 2)
-    return (observed + z**2 / (2 * cases) + reach) / (1 + z**2 / cases)
+def pessimistic_rate(right: float, wrong: float, limits: Pessimism) -> float:
+    return error_limit(right + wrong, wrong, limits) / (right + wrong) if right > 1e-6 else 1.0
