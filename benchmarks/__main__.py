@@ -5,7 +5,20 @@ from importlib import import_module
 
 import click
 
-JOBS = ("fitting", "loading", "parsing", "deciding", "checking", "serving", "compact")
+JOBS = (
+    "fitting",
+    "shapes",
+    "scaling",
+    "commands",
+    "loading",
+    "parsing",
+    "deciding",
+    "checking",
+    "exporting",
+    "serving",
+    "compact",
+    "spark",
+)
 
 
 def figure(value):

@@ -165,7 +165,8 @@ def regression(corpus, learner):
 @learning_options
 def main(algorithms, corpus, each, options):
     logging.getLogger("dss").setLevel(logging.ERROR)
-    learners = [Learner.named(name, options) for name in algorithms or installed().algorithms]
+    local = [name for name, offer in installed().algorithms.items() if not offer.item.on_spark]
+    learners = [Learner.named(name, options) for name in algorithms or local]
     classification(corpus, learners, each)
     for learner in learners:
         if learner.algorithm.regression:

@@ -8,6 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import zen
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import dss
@@ -54,7 +57,7 @@ def run(rows):
     yield Result("one explained decision with unknowns", "µs", fresh, own)
 
     for missing, job in ((0.0, f"scoring {rows:,} rows"), (GAPS, f"scoring {rows:,} rows, a fifth of cells missing")):
-        yield _scoring(job, ruleset, training, agrawal.table(rows, seed=2, missing=missing))
+        yield from _scoring(job, ruleset, training, agrawal.table(rows, seed=2, missing=missing))
 
 
 def _what_if(job, ruleset, cases, complete):
@@ -128,14 +131,23 @@ def _range(name, low, high):
 def _scoring(job, ruleset, training, table):
     """Both start from typed columns in memory, and each pass of ours has a new engine, which remembers nothing."""
     peer = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=max(len(ruleset.rules), 2), random_state=0)
-    peer.fit(_matrix(_columns(ruleset, training)), training["group"].to_numpy(zero_copy_only=False))
+    classes = training["group"].to_numpy(zero_copy_only=False)
+    peer.fit(_matrix(_columns(ruleset, training)), classes)
     columns = _columns(ruleset, table)
     matrix = _matrix(columns)
     engines = [Engine(ruleset) for _ in range(6)]
     for engine in engines:
         engine.prepare()
     ours = seconds(lambda: score_columns(engines.pop(), columns, len(table)))
-    return Result(job, "s", ours, {"scikit-learn predict": seconds(lambda: peer.predict(matrix))})
+    peers = {"scikit-learn predict, on a ready matrix": seconds(lambda: peer.predict(matrix))}
+    yield Result(job, "s", ours, peers)
+
+    frame, rules = table.drop_columns("group").to_pandas(), dss.Rules("", ruleset, "agrawal")
+    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    encoder = make_column_transformer((codes, list(agrawal.LABELS)), remainder="passthrough")
+    pipeline = make_pipeline(encoder, peer).fit(training.drop_columns("group").to_pandas(), classes)
+    peers = {"scikit-learn's encoder and predict": seconds(lambda: pipeline.predict(frame), 3)}
+    yield Result("the same from a data frame with text", "s", seconds(lambda: rules.score(frame)), peers)
 
 
 def _columns(ruleset, table):

@@ -1,26 +1,31 @@
 """Learning a tree, beside YDF's CART, C5.0, J48 and scikit-learn, each timed on the fit alone."""
 
+import logging
 import os
 import shutil
+import statistics
 import subprocess
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, last_line, once, peak_megabytes, seconds
+from benchmarks.harness import DSS, WORK, Result, command_seconds, last_line, once, peak_megabytes, seconds
 from dss.data.reading import read_dataset
 from dss.learner import Learner
 from dss.plugin.algorithms import Growth, build_tree
+from dss.threads import cores
 
 
-def ydf_seconds(table):
+def ydf_seconds(table, repeats=3):
     import ydf
 
     ydf.verbose(0)
-    learner = ydf.CartLearner(label=table.column_names[-1], num_threads=os.cpu_count())
+    logging.getLogger("absl").setLevel(logging.ERROR)
+    weights = "weight" if "weight" in table.column_names else None
+    learner = ydf.CartLearner(label=table.column_names[-1], weights=weights, num_threads=cores())
     data = ydf.create_vertical_dataset(table.to_pandas())
-    return once(lambda: learner.train(data))
+    return statistics.median(once(lambda: learner.train(data)) for _ in range(repeats))
 
 
 def scikit_learn_seconds(data):
@@ -35,7 +40,8 @@ def c50_seconds(csv, rules=False):
     """By C5.0's own clock, which leaves out R's copying of the table."""
     script = (
         "a <- commandArgs(TRUE); d <- read.csv(a[1], stringsAsFactors=TRUE, na.strings='');"
-        "m <- C50::C5.0(d[-ncol(d)], d[[ncol(d)]], rules=as.logical(a[2]));"
+        "w <- d[['weight']]; d[['weight']] <- NULL;"
+        "m <- C50::C5.0(d[-ncol(d)], d[[ncol(d)]], weights=w, rules=as.logical(a[2]));"
         "cat(m$output)"
     )
     report = subprocess.check_output(["Rscript", "-e", script, csv, str(rules).upper()], text=True)
@@ -57,7 +63,7 @@ def run(rows):
         peers["J48"] = weka_seconds("trees.J48", agrawal.file(rows, ".arff"), "group")
     yield Result(f"c45 fit, {rows:,} rows", "s", seconds(lambda: learner.fit(data)), peers)
     command = ("learn", csv, "-o", WORK / "fitting.rules", "--force")
-    yield Result("the whole `dss learn`, against their fits", "s", seconds(lambda: peak_megabytes(*command), 3), peers)
+    yield Result("the whole `dss learn`, against their fits", "s", command_seconds(DSS, *command), peers)
     yield Result("peak memory of `dss learn`", "MB", peak_megabytes(*command), {})
 
     peers, gini = (

@@ -9,6 +9,7 @@ from pathlib import Path
 
 WORK = Path(__file__).parent / ".work"
 WORK.mkdir(exist_ok=True)
+DSS = Path(sys.executable).with_name("dss")
 
 # A child's rusage starts from its parent's peak, so the child reports its own.
 _PEAK = """
@@ -39,6 +40,10 @@ def seconds(job, repeats=5):
     """The median time of `job()`, after one run to warm it up."""
     job()
     return statistics.median(once(job) for _ in range(repeats))
+
+
+def command_seconds(*command, repeats=5):
+    return seconds(lambda: subprocess.run(command, capture_output=True, check=True), repeats)
 
 
 def last_line(command):
