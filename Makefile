@@ -14,6 +14,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 benchmark: .venv/.benchmarks
 	$(BIN)/python -m benchmarks

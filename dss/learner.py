@@ -146,7 +146,8 @@ class Learner:
 def _cost_factors(costs: Mapping[str, float], target: Column, totals: Floats) -> Floats:
     """The total weight stays the same, so that least sizes and confidence limits keep their meaning."""
     by_class = np.array([costs.get(label, 1.0) for label in target.labels])
-    return by_class * float(totals.sum() / (totals @ by_class or 1) or 1)
+    factors: Floats = by_class * float(totals.sum() / (totals @ by_class or 1) or 1)
+    return factors
 
 
 def _without_costs(tree: Tree, factors: Floats) -> Tree:

@@ -1,6 +1,5 @@
 """The plugin system, from the side of a plugin's author."""
 
-import ast
 import csv
 import io
 import json
@@ -306,15 +305,6 @@ def test_the_examples_and_a_new_plugin_install_pass_their_tests_and_learn(run_ds
         assert json.loads(dss_with(site, "dss", "learn", weather, "-a", name, "--json").stdout)["rules"] == rules
     assert "branch_cost=0.001" in dss_with(site, "dss", "plugins").stdout
     assert len((examples / "plugins" / "dss-hellinger" / "dss_hellinger.py").read_text().splitlines()) < 30
-
-
-def test_the_built_in_plugins_import_only_the_public_api():
-    public = {"dss", "dss.plugin.algorithms", "dss.plugin.exporters", "dss.plugin.kernels", "dss.plugin.loaders"}
-    for path in (ROOT / "plugins").rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text())))
-        modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-        modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-        assert {module for module in modules if module.split(".")[0] == "dss"} <= public, path
 
 
 def test_every_hook_and_public_name_is_documented():

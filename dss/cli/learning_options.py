@@ -1,12 +1,11 @@
 """The options that steer an algorithm, for every command that learns."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-Command = Callable[..., Any]
+from dss.cli.reading import Command, with_options
 
 
 def key_values(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -44,7 +43,4 @@ def learning_options(command: Command) -> Command:
                 options[name] = value
         return command(*arguments, options=options, **keywords)
 
-    decorated: Command = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(gathered, _OPTIONS)

@@ -46,21 +46,22 @@ _FILE_OPTIONS = (
 
 def read_options(command: Command) -> Command:
     """Adds every reading option, and hands the command one keyword argument, `reading`."""
-    return _with_options(command, _COLUMN_OPTIONS + _FILE_OPTIONS)
+    return _gathering(command, _COLUMN_OPTIONS + _FILE_OPTIONS)
 
 
 def file_options(command: Command) -> Command:
     """The same for a command whose rule file already says which columns matter, and their types."""
-    return _with_options(command, _FILE_OPTIONS)
+    return _gathering(command, _FILE_OPTIONS)
 
 
-def _with_options(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
+def _gathering(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
     @functools.wraps(command)
     def gathered(*arguments: Any, **keywords: Any) -> Any:
         given = {field.name: keywords.pop(field.name) for field in fields(ReadOptions) if field.name in keywords}
         return command(*arguments, reading=ReadOptions(**given), **keywords)
 
-    decorated: Command = gathered
-    for option in reversed(options):
-        decorated = option(decorated)
-    return decorated
+    return with_options(gathered, options)
+
+
+def with_options(command: Command, options: tuple[Callable[[Command], Command], ...]) -> Command:
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
