@@ -1,10 +1,10 @@
 """How a language that can only trim and lower a text may recognise labels and texts as the engine does."""
 
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from dss.api import Rules
 from dss.engine.values import BadValue
@@ -16,30 +16,35 @@ from dss.text import fold
 Lower = Callable[[str], str]
 
 _TRUTHS = ("yes", "no", "true", "false")
+# The everyday letters that lowering does not bring to the form in which the engine compares them.
+_SWAPS = {"ß": "ss", "ς": "σ"}
 _BLANKS = frozenset(("Cc", "Cf", "Zs", "Zl", "Zp"))
 
 
-class Lookalike(NamedTuple):
-    """Any way to write one text uses only `letters`, and once lowered fits `pattern`, which is one for SQL's LIKE."""
+class Alphabet(NamedTuple):
+    """Any spelling of a known text keeps to these letters and `unseen` ones. One that is all `plain` is usual."""
 
-    letters: str
-    pattern: str
+    plain: str
+    odd: str
 
 
 class Spellings:
-    """The usual forms of an input's words, after trimming and after any of the functions in `lowers`.
+    """The usual forms of an input's words: trimmed, composed if the language can, lowered, and then with `swaps` made.
 
-    `lowered` is false where case tells two labels apart, and the forms are then those of a text that is only trimmed.
+    `lowered` is false where case tells two labels apart, and the last two steps are then left out.
     """
 
-    def __init__(self, rules: Rules, name: str, lowers: Sequence[Lower]) -> None:
+    def __init__(self, rules: Rules, name: str, lowers: Sequence[Lower], composes: bool = False) -> None:
         self._reader = rules.engine.reader.readers[rules.engine.layout.space.dimensions[name]]
-        self._lowers, words = lowers, self._reader.axis.words
-        self.lowered = len(set(map(fold, words))) == len(words)
+        folded = dict.fromkeys(map(fold, self._reader.axis.words))
+        self.lowered = len(folded) == len(self._reader.axis.words)
+        self.composed = composes and not all(unicodedata.is_normalized("NFD", word) for word in folded)
+        self.swaps = {old: new for old, new in _SWAPS.items() if self.lowered and any(new in word for word in folded)}
         self._forms: dict[float, dict[str, None]] = {}
+        swaps = str.maketrans(self.swaps)
         for word in (*known_words(rules, name), *_TRUTHS):
-            for variant in _variants(word):
-                for form in [lower(variant) for lower in lowers] if self.lowered else [variant]:
+            for variant in _variants(word, ("NFC",) if self.composed else ("NFC", "NFD")):
+                for form in [lower(variant).translate(swaps) for lower in lowers] if self.lowered else [variant]:
                     if (place := self._place(form)) is not None:
                         self._forms.setdefault(place, {})[form] = None
         self.known = [form for forms in self._forms.values() for form in forms]
@@ -49,10 +54,19 @@ class Spellings:
         found = ([BLANK] if word == BLANK else self._forms.get(place(word), ()) for word in words)
         return list(dict.fromkeys(form for forms in found for form in forms))
 
-    def lookalikes(self) -> list[Lookalike]:
-        """A TEXT in no usual form is some other text, unless it fits one of these and so may be a rare form."""
-        words = dict.fromkeys([BLANK, *map(_taken_apart, self.known)])
-        return list(dict.fromkeys(_lookalike(word, self._lowers) for word in words))
+    def alphabet(self) -> Alphabet:
+        """A TEXT in no usual form is some other text, unless it keeps to this alphabet and is not all plain."""
+        letters, loose = {" "}, set(unseen()) - {" "}
+        for word in set(map(_taken_apart, self.known)):
+            clusters = _clusters(word)
+            letters.update(word, _kin(clusters))
+            # Two marks on one letter may come in either order.
+            loose.update(mark for cluster in clusters if len(cluster) > 2 for mark in cluster[1:])
+        stable = {char for char in letters if char in (" ", fold(char)) and char == char.lower()}
+        loose.update(part for char in stable for part in unicodedata.normalize("NFD", char)[1:])
+        plain = stable - loose
+        odd = {char for char in letters - plain if not char.isascii() and fold(char)}
+        return Alphabet("".join(sorted(plain)), "".join(sorted(odd)))
 
     def _place(self, text: str) -> float | None:
         try:
@@ -81,15 +95,21 @@ def lower_letters(text: str) -> str:
     return "".join(map(str.lower, text))
 
 
+def capitals(text: str) -> dict[str, str]:
+    """The capital of each small letter in `text` that is outside ASCII and has one."""
+    pairs = ((char, char.upper()) for char in text if not char.isascii())
+    return {small: big for small, big in pairs if len(big) == 1 and big != small == big.lower()}
+
+
 @cache
 def unseen() -> str:
     """The characters that trimming or folding takes away."""
     return "".join(char for char, folded in _foldings().items() if not folded)
 
 
-def _variants(word: str) -> list[str]:
+def _variants(word: str, forms: Iterable[Literal["NFC", "NFD"]]) -> list[str]:
     cased = (word, word.lower(), word.upper(), word.title(), word.capitalize(), word.casefold())
-    return [unicodedata.normalize(form, each) for form in ("NFC", "NFD") for each in cased]
+    return [unicodedata.normalize(form, each) for form in forms for each in cased]
 
 
 def _taken_apart(text: str) -> str:
@@ -118,13 +138,16 @@ def _by_first_letter() -> dict[str, list[str]]:
     return found
 
 
-def _lookalike(word: str, lowers: Sequence[Lower]) -> Lookalike:
-    own, foldings = dict.fromkeys(word), _foldings()
-    kin = [char for first in own for char in _by_first_letter().get(first, ()) if set(foldings[char]) <= own.keys()]
-    # One character may stand for several of the word's: a ligature, or a letter with its accents.
-    swallowed = {part for char in kin for part in foldings[char][1:]} | set(filter(unicodedata.combining, own))
-    varying = {foldings[char][0] for char in kin if any(lower(char) != foldings[char] for lower in lowers)}
-    varying |= set(" %_\\")
-    parts = ["" if char in swallowed else "_" if char in varying or not char.isprintable() else char for char in word]
-    pattern = re.sub("%+", "%", "%".join(["", *parts, ""]))
-    return Lookalike("".join(dict.fromkeys([*own, *kin])).replace(" ", ""), pattern)
+def _clusters(word: str) -> list[str]:
+    """Each letter with its marks."""
+    starts = [at for at, char in enumerate(word) if not (at and unicodedata.combining(char))]
+    return [word[start:end] for start, end in pairwise([*starts, len(word)])]
+
+
+def _kin(clusters: list[str]) -> Iterator[str]:
+    """The characters that may stand for a part of a word: capitals, letters with some of their accents, ligatures."""
+    for at, cluster in enumerate(clusters):
+        for char in (char for first in cluster for char in _by_first_letter().get(first, ())):
+            folded = _foldings()[char]
+            if set(folded) <= set("".join(clusters[at : at + len(_clusters(folded))])):
+                yield char

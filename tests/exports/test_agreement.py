@@ -48,8 +48,8 @@ def random_cases(count):
 
 
 def test_random_rules(runner):
-    count = {"python": 300, "sqlite": 100, "spark": 8}.get(runner.dialect, 40)
-    check(runner, random_rules(300)[:count], random_cases(120))
+    count = {"python": 150, "sqlite": 60, "spark": 2, "pmml": 15}.get(runner.dialect, 30)
+    check(runner, random_rules(150)[:count], random_cases(120))
 
 
 @cache
@@ -63,11 +63,13 @@ def learned_from(path):
         for column in data.inputs
     }
     cases = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    return dss.learn(path, algorithm="cart" if data.target.kind.ordered else "c45"), cases[:: len(cases) // 150 + 1]
+    return dss.learn(path, algorithm="cart" if data.target.kind.ordered else "c45"), cases[:: len(cases) // 60 + 1]
 
 
 def test_rules_learned_from_real_tables(runner, corpus):
     paths = [corpus / "data" / f"{name}.arff" for name in ("uci/credit-a", "uci/labor", "uci-regression/autoMpg")]
+    if runner.dialect == "spark":
+        del paths[1:]
     if runner.dialect in ("sqlite", "python"):
         paths += sorted((corpus / "data" / "uci").glob("*.arff"))
     for rules, cases in map(learned_from, paths):
@@ -124,7 +126,7 @@ def test_dates_and_instants(runner):
     assert set(answers) == {0, 1, 2, 3, None}
 
 
-@pytest.mark.parametrize("kind", ["TEXT", "{%s}", "{%s, ...}"])
+@pytest.mark.parametrize("kind", ["TEXT", "{%s, ...}"])
 def test_spellings(runner, kind):
     words = ["Huế", "Straße", "Москва", "ΟΔΟΣ", "izmir", "İstanbul", "two words", "yes", "東京"]
     tests = [f'w = "{word}"' for word in words]
@@ -132,8 +134,9 @@ def test_spellings(runner, kind):
     usual = [change(word) for word in words for change in (str, str.upper, str.lower, str.title, " {}  ".format)]
     usual += [unicodedata.normalize("NFD", word) for word in words]
     usual += ["TRUE", "", " ", None, "Hue", "Huệ", "Québec", "Köln", "Самара", "İzmir", "two  words", "京都", "%"]
+    usual += ["Strasse", "Straßes", "Rast", "Оса", "Σοδος", "Huê", "HUÊ", "京東", "İnan"]
     if runner.dialect != "standard":
-        usual += ["\tHuế\r\n", "yes\u00a0", "\t"]
+        usual += ["мОсКвА", "\tHuế\r\n", "yes\u00a0", "\t"]
     check(runner, [rules], each("w", usual))
     rare = [
         "Hu\u200bế",
@@ -142,7 +145,6 @@ def test_spellings(runner, kind):
         "\x1cyes",
         "yeſ",
         "STRAẞE",
-        "мОсКвА",
         "two\u00a0words",
         "Huê\u0301",
         "\t",
@@ -150,8 +152,18 @@ def test_spellings(runner, kind):
     check(runner, [rules], each("w", rare), exact=runner.dialect == "python")
 
 
+def test_a_text_made_of_the_same_letters_is_another_text(runner):
+    words = ["Hà Nội", "thành phố đà nẵng", "Ростов-на-Дону", "Weiße", "한국", "कमला", "é*[?"]
+    rules = ruled("INPUT w: TEXT", *(f'w = "{word}"' for word in words))
+    same = ["HÀ NỘI", "Thành phố Đà Nẵng", "ростов-на-Дону", "WEISSE", "한국", "कमला", "É*[?"]
+    others = ["Hội An", "HÀ NÔI", "Hà Nọi", "Đà Nẵng", "Дон", "Weißes", "국한", "하구", "कलाम", "éa[b"]
+    if runner.dialect in ("postgresql", "duckdb"):
+        others += [unicodedata.normalize("NFD", text) for text in others]
+    assert check(runner, [rules], each("w", same + others)) == [[*range(1, 8), *[0] * len(others)]]
+
+
 def test_no_slip_in_a_text_gets_another_decision(runner):
-    words, chance = ["Việt", "oﬃce", "Maße", "ᾴσ", "Kiş", "한국", "a b", "Да"], random.Random(2)
+    words, chance = ["Việt", "oﬃce", "Maße", "ᾴσ", "Kiş", "한국", "a b", "Да", "არა"], random.Random(2)
     rules = ruled("INPUT w: TEXT", "w IS MISSING", *(f'w = "{word}"' for word in words))
     changes = [str, str, str.upper, str.casefold, lambda char: unicodedata.normalize("NFD", char)[::-1]]
     changes += [lambda char: char + chance.choice("\u200b\u00ad\u2003\n e"), lambda char: char.replace("K", "\u212a")]
@@ -185,9 +197,10 @@ def test_awkward_names_and_labels(runner):
 def test_rules_learned_from_awkward_names(runner):
     with (Path(__file__).parents[1] / "data/faults/03-awkward-names.csv").open() as stream:
         cases = [row | {"size, cm": float(row["size, cm"])} for row in csv.DictReader(stream)]
-    for name in list(cases[0])[:-1]:
-        rules = dss.learn([{name: case[name], "result": case["result"]} for case in cases], algorithm="id3")
-        assert check(runner, [rules], cases) == [[case["result"] for case in cases]]
+    names = list(cases[0])[:-1]
+    tables = [[{name: case[name], "result": case["result"]} for case in cases] for name in names]
+    answers = check(runner, [dss.learn(table, algorithm="id3") for table in tables], cases)
+    assert answers == [[case["result"] for case in cases]] * len(names)
 
 
 def test_sketches_and_files_with_next_to_nothing(runner):

@@ -11,6 +11,7 @@ import dss
 from dss.errors import RuleFileError
 from dss.plugin.registry import installed
 from dss_plugins.exporters.sql_dialects import DIALECTS
+from tests.exports.conftest import SPARK
 from tests.exports.runners import Database, check
 from tests.exports.test_agreement import each, many_rules, ruled
 
@@ -21,13 +22,21 @@ def test_each_dialect_is_offered():
 
 def test_other_numeric_columns_are_compared_as_doubles(database):
     rules = ruled("INPUT x: NUMBER", "x <= 0.1", "x < 1", "x <= 9007199254740992")
-    single = "REAL" if database.dialect == "postgresql" else "FLOAT"
-    assert check(database, [rules], each("x", [float(np.float32(0.1))]), types={"x": single}) == [[2]]
+    assert check(database, [rules], each("x", [float(np.float32(0.1))])) == [[2]]
     if database.dialect != "spark":
         assert check(database, [rules], each("x", [0, 2**53 + 1, 2**54]), types={"x": "BIGINT"}) == [[1, 3, 0]]
     if database.dialect not in ("spark", "sqlite"):
         decimals = [Decimal("0.1"), Decimal("0.99999999999999999999")]
         assert check(database, [rules], each("x", decimals), types={"x": "DECIMAL(30, 20)"}) == [[1, 3]]
+
+
+@pytest.mark.parametrize("name", ["duckdb", "postgresql", "mysql", SPARK])
+def test_a_column_of_32_bit_floats_is_read_as_dss_score_reads_it(name, request):
+    database, cuts = request.getfixturevalue(name), [0.1, 0.123456, 0.5, 0.7, 42.3]
+    rules = ruled("INPUT x: NUMBER 0.1..42.3", *(f"x {sign} {cut}" for cut in cuts for sign in ("<", "<=")))
+    types = {"x": "REAL" if database.dialect == "postgresql" else "FLOAT"}
+    (answers,) = database.run([rules], each("x", cuts), types=types)
+    assert answers == rules.score({"x": np.float32(cuts)})["decision"].to_pylist() == [2, 4, 6, 8, 10]
 
 
 @pytest.mark.parametrize("name", ["duckdb", "standard", "postgresql"])
@@ -85,6 +94,17 @@ def test_an_absent_column_is_an_error_in_sqlite(sqlite):
         sqlite.select(f"SELECT {ruled('INPUT w: TEXT', 'w = a').export('sql', dialect='sqlite')}")
 
 
+def test_a_text_that_no_rule_tests_needs_no_column(sqlite):
+    expression = ruled("INPUT id: TEXT INPUT x: NUMBER", "x > 1").export("sql", dialect="sqlite")
+    assert sqlite.select(f"SELECT {expression} FROM (SELECT 2 AS x)") == [(1,)]
+
+
+def test_sqlite_takes_a_long_list_of_accented_texts_deep_in_a_rule(sqlite):
+    listed = ", ".join(f'"İßé{n}"' for n in range(1200))
+    rules = ruled("INPUT x: NUMBER INPUT w: TEXT", "x > 1 AND (x > 9 OR (" * 10 + f"w IN ({listed})" + "))" * 10)
+    assert check(sqlite, [rules], [{"x": 2, "w": "İSSÉ1199"}, {"x": 2, "w": "é"}]) == [[1, 0]]
+
+
 def test_columns_can_be_qualified(database):
     assert check(database, [ruled("INPUT x: NUMBER", "x > 1")], each("x", [2.0]), table="cases") == [[1]]
 
@@ -95,7 +115,7 @@ def test_nul_in_a_label_where_a_database_can_hold_it(sqlite, duckdb, python):
 
 
 def test_a_tree_needs_no_guards():
-    assert many_rules().export("sql").count("THEN NULL") == len(many_rules().ruleset.inputs)
+    assert many_rules().export("sql").count("THEN NULL") == 2 * len(many_rules().ruleset.inputs)
 
 
 @pytest.mark.parametrize(

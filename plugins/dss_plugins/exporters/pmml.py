@@ -151,7 +151,10 @@ class _Writer:
             return []
         spellings = Spellings(self._rules, name, [str.lower])
         key = _apply("replace", _tag("FieldRef", field=name), _PADDING, "", mapMissingTo="")
-        field = self._derive(f"spelling of {name}", _apply("lowercase", key) if spellings.lowered else key, "string")
+        key = _apply("lowercase", key) if spellings.lowered else key
+        for old, new in spellings.swaps.items():
+            key = _apply("replace", key, old, new)
+        field = self._derive(f"spelling of {name}", key, "string")
         self._words[name] = field, spellings
         if declared.kind is Kind.TEXT:
             rare = self._derive(f"{name} is a rare spelling", self._rare_spelling(field, spellings), "boolean")
@@ -160,19 +163,9 @@ class _Writer:
         return [self._predicate(Member(name, (*declared.labels, BLANK), negated=True))] if closed else []
 
     def _rare_spelling(self, field: str, spellings: Spellings) -> Element:
-        def matches(pattern: str) -> Element:
-            return _apply("matches", _tag("FieldRef", field=field), pattern)
-
-        wildcards = {"%": r"[\s\S]*", "_": r"[\s\S]"}
-        each = [
-            _apply(
-                "and",
-                matches(f"^[{_escaped(letters + unseen())}]*$"),
-                matches("".join(wildcards.get(char) or _escaped(char) for char in pattern)),
-            )
-            for letters, pattern in spellings.lookalikes()
-        ]
-        return _apply("and", matches("[^ -~]"), _apply("or", *each) if len(each) > 1 else each[0])
+        plain, odd = spellings.alphabet()
+        patterns = f"[^{_escaped(plain)}]", f"^[{_escaped(plain + odd + unseen())}]*$"
+        return _apply("and", *(_apply("matches", _tag("FieldRef", field=field), each) for each in patterns))
 
     def _derive(self, wish: str, expression: Element, data_type: str) -> str:
         name = next(name for n in count() if (name := wish + "'" * n) not in self._taken)

@@ -23,6 +23,7 @@ from dss.plugin.exporters import (
     Statement,
     Value,
     cannot_express,
+    capitals,
     comment,
     steps,
     value_text,
@@ -55,16 +56,15 @@ class _Writer:
             self._alike.setdefault(self._dialect.name_key(name), []).append(name)
         # The rules of a tree repeat their ancestors' tests.
         self._test, self._string = cache(self._write_test), cache(self._write_string)
-        self._column = cache(self._write_column)
-        self._spellings = cache(lambda name: Spellings(rules, name, self._dialect.lowers))
+        self._column, self._key = cache(self._write_column), cache(self._write_key)
+        self._spellings = cache(lambda name: Spellings(rules, name, self._dialect.lowers, bool(self._dialect.compose)))
 
     def case(self) -> str:
         rules, lines = self._rules, []
         for declared in rules.ruleset.inputs:
             self._at = declared
-            lines += [f"  WHEN {refusal} THEN NULL" for refusal in self._refusals(declared)]
-        if lines:
-            lines.insert(0, "  -- No decision for a value that is invalid, or that cannot be read for sure")
+            for test, why in self._refusals(declared):
+                lines.append(f"  WHEN {test}{_BREAK if len(test) > _WIDTH else ' '}THEN NULL -- {why}")
         for step in steps(rules):
             self._at = step.rule
             outcome = "NULL" if step.outcome is None else self._constant(step.outcome)
@@ -91,10 +91,7 @@ class _Writer:
             f"({self._condition(each, depth + 1)})" if isinstance(each, And | Or) else self._test(each)
             for each in condition.operands
         ]
-        joint = f"{gap}{'AND' if isinstance(condition, And) else 'OR'} "
-        while len(parts) > _CHAIN:
-            parts = [f"({joint.join(parts[at : at + _CHAIN])})" for at in range(0, len(parts), _CHAIN)]
-        return joint.join(parts) or "1 = 1"
+        return _chain(f"{gap}{'AND' if isinstance(condition, And) else 'OR'} ", parts) or "1 = 1"
 
     def _write_test(self, test: Compare | Between | Member | Missing) -> str:
         declared = self._inputs[test.input]
@@ -105,7 +102,8 @@ class _Writer:
             return f"{self._ordered(declared)} IS {'NOT ' * test.negated}NULL"
         if isinstance(test, Between):
             low = self._test(Compare(test.input, ">=" if test.low_closed else ">", test.low))
-            return f"{low} AND {self._test(Compare(test.input, '<=' if test.high_closed else '<', test.high))}"
+            high = self._test(Compare(test.input, "<=" if test.high_closed else "<", test.high))
+            return f"{low}{' ' if len(low + high) < _WIDTH else _BREAK}AND {high}"
         values = test.values if isinstance(test, Member) else (test.value,)
         column, constants = self._ordered(declared, *values), [self._constant(each, declared) for each in values]
         if isinstance(test, Member):
@@ -118,68 +116,82 @@ class _Writer:
         key = self._key(name)
         # NULL passes no test, so it is made blank wherever a blank passes.
         key = f"COALESCE({key}, '')" if (BLANK in forms) != negated else key
-        return _in(key, [self._string(form) for form in forms], negated)
+        patterns = {form: self._spellings(name).lowered and self._dialect.pattern(form) for form in forms}
+        exact = [self._string(form) for form, pattern in patterns.items() if not pattern]
+        tests = [_in(key, exact, negated)] if exact else []
+        tests += [f"{key} {'NOT ' * negated}GLOB {self._string(each)}" for each in patterns.values() if each]
+        return tests[0] if len(tests) == 1 else f"({_chain(_BREAK + ('  AND ' if negated else '  OR '), tests)})"
 
-    def _key(self, name: str) -> str:
+    def _write_key(self, name: str) -> str:
         """A label or text in the form that its `Spellings` list."""
         dialect, spellings = self._dialect, self._spellings(name)
         key = dialect.trim.format(self._text(name))
-        if not spellings.lowered:
-            return key
-        return f"LOWER(REPLACE({key}, 'İ', 'i\u0307'))" if self._dot(name) == "kept" else f"LOWER({key})"
+        if spellings.composed:
+            key = dialect.compose.format(key)
+        if self._dot(name) == "kept":
+            key = f"REPLACE({key}, 'İ', 'i\u0307')"
+        if spellings.lowered:
+            key = dialect.lower(key, "".join(spellings.known))
+        for old, new in spellings.swaps.items():
+            key = f"REPLACE({key}, '{old}', '{new}')"
+        return key
 
     def _dot(self, name: str) -> str | None:
-        """What to do about an İ that LOWER would make an i. Among labels that have none, it is just refused."""
+        """What to do about İ, which LOWER may leave or make an i. Among labels that have none, it is just refused."""
         spellings = self._spellings(name)
-        if not (self._dialect.drops_dot and spellings.lowered and any("i" in form for form in spellings.known)):
-            return None
-        wanted = self._inputs[name].kind is Kind.TEXT or any("i\u0307" in form for form in spellings.known)
-        return "kept" if wanted else "refused"
+        letters = "".join(spellings.known) if spellings.lowered else ""
+        if "i\u0307" in letters:
+            return "kept"
+        if self._dialect.drops_dot and "i" in letters:
+            return "kept" if self._inputs[name].kind is Kind.TEXT else "refused"
+        return None
 
     def _text(self, name: str) -> str:
         return self._dialect.text.format(self._column(name))
 
     def _ordered(self, declared: Input, *constants: Value | None) -> str:
-        column = self._column(declared.name)
-        if any(isinstance(each, float) and abs(each) >= _HUGE for each in constants):
+        column, numbers = self._column(declared.name), [each for each in constants if isinstance(each, float)]
+        if self._dialect.needs_digits(numbers):
+            column = self._dialect.by_digits.format(column)
+        if any(abs(number) >= _HUGE for number in numbers):
             return self._dialect.double.format(column)
         return self._dialect.moments.get(declared.kind, "{0}").format(column)
 
-    def _refusals(self, declared: Input) -> Iterator[str]:
+    def _refusals(self, declared: Input) -> Iterator[tuple[str, str]]:
+        """Tests for a value that is invalid, or that cannot be read for sure, each with its reason."""
         name, closed = declared.name, declared.kind is Kind.LABELS and not declared.open
         if wrong := self._dialect.wrong_type.get(declared.kind):
-            yield wrong.format(self._column(name))
-        if declared.kind in (Kind.NUMBER, Kind.INTEGER) and (faults := " OR ".join(self._number_faults(declared))):
-            yield faults
+            yield wrong.format(self._column(name)), f"not of the type {declared.kind}"
+        if declared.kind in (Kind.NUMBER, Kind.INTEGER):
+            yield from self._number_refusals(declared)
         if closed:
-            yield self._test(Member(name, (*declared.labels, BLANK), negated=True))
+            yield self._test(Member(name, (*declared.labels, BLANK), negated=True)), "not a declared label"
         if not declared.kind.ordered and (closed or name in self._rules.engine.tested):
             if self._dot(name) == "refused":
-                yield f"{self._text(name)} LIKE '%İ%'"
+                yield f"{self._text(name)} LIKE '%İ%'", "LOWER would take it for an i"
             if declared.kind is Kind.TEXT:
-                yield self._rare_spelling(name)
+                yield self._rare_spelling(name), "an invisible mark or a rare letter may hide a text that a rule names"
 
-    def _number_faults(self, declared: Input) -> Iterator[str]:
-        column = self._column(declared.name)
-        if declared.low is not None:
-            yield self._test(Compare(declared.name, "<", declared.low))
-        if declared.high is not None:
-            yield self._test(Compare(declared.name, ">", declared.high))
+    def _number_refusals(self, declared: Input) -> Iterator[tuple[str, str]]:
+        name, column = declared.name, self._column(declared.name)
+        ends = [] if declared.low is None else [Compare(name, "<", declared.low)]
+        ends += [] if declared.high is None else [Compare(name, ">", declared.high)]
+        if ends:
+            yield " OR ".join(map(self._test, ends)), "out of range"
         # Two ends also catch infinity and NaN, which databases sort above every number.
-        if None in (declared.low, declared.high) and self._dialect.no_number:
-            yield self._dialect.no_number.format(column)
+        if len(ends) < 2 and self._dialect.no_number:
+            yield self._dialect.no_number.format(column), "infinity or NaN"
         if declared.kind is Kind.INTEGER:
-            yield f"{column} <> ROUND({column})"
+            yield f"{column} <> ROUND({column})", "not whole"
 
     def _rare_spelling(self, name: str) -> str:
-        """Whether a text is in no usual form, has more than plain ASCII, and yet might be one that a rule names."""
-        key, spellings, dialect, whens = self._key(name), self._spellings(name), self._dialect, ""
-        unusual = self._among(name, [*spellings.known, BLANK], True)
-        for letters, pattern in spellings.lookalikes():
-            like = f"{key} LIKE {self._string(pattern)} AND " if pattern != "%" else ""
-            whens += f"\n      WHEN {like}{dialect.shows_only(self._text(name), letters)} THEN 1"
-        plain = "".join(sorted({char for form in spellings.known for char in form if " " < char <= "~"}))
-        return f"{unusual}\n    AND NOT ({dialect.only(key, plain + ' ')})\n    AND CASE{whens}\n    END = 1"
+        key, spellings, dialect = self._key(name), self._spellings(name), self._dialect
+        plain, odd = spellings.alphabet()
+        letters, needed = plain + odd, set("".join(spellings.known))
+        # A capital that LOWER has left hides nothing if no known text has the letter, or if a pattern allows for it.
+        plain += "".join(big for small, big in capitals(plain).items() if small not in needed or dialect.pattern(small))
+        tests = [f"NOT ({dialect.only(key, plain)})", dialect.shows_only(key, letters)]
+        return f"{_BREAK}AND ".join([*tests, self._among(name, [*spellings.known, BLANK], True)])
 
     def _constant(self, value: Value, declared: Input | None = None) -> str:
         if isinstance(value, str):
@@ -188,7 +200,7 @@ class _Writer:
             return self._dialect.moment(value)
         if declared and declared.kind is Kind.INTEGER and abs(value) <= _SMALL and value == int(value):
             return value_text(value)
-        return self._dialect.number(float(value))
+        return (self._dialect.threshold if declared else self._dialect.number)(float(value))
 
     def _write_string(self, text: str) -> str:
         if found := self._dialect.bad_text.search(text) or _HALF.search(text):
@@ -208,6 +220,12 @@ class _Writer:
             message = f"a name in {self._dialect_name} cannot hold {found[0]!r}"
             raise cannot_express(self._rules, self._inputs.get(name), message, "Rename it.")
         return self._dialect.name(name)
+
+
+def _chain(joint: str, parts: list[str]) -> str:
+    while len(parts) > _CHAIN:
+        parts = [f"({joint.join(parts[at : at + _CHAIN])})" for at in range(0, len(parts), _CHAIN)]
+    return joint.join(parts)
 
 
 def _in(column: str, constants: list[str], negated: bool) -> str:

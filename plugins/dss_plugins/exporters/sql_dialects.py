@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections.abc import Sequence
 from datetime import date, datetime
 from fractions import Fraction
@@ -9,7 +10,7 @@ from typing import ClassVar
 
 from sqlglot import exp
 
-from dss.plugin.exporters import Kind, Lower, lower_ascii, lower_letters, unseen, value_text
+from dss.plugin.exporters import Kind, Lower, capitals, lower_ascii, lower_letters, unseen, value_text
 
 _NOTHING = re.compile("(?!)")
 _CONTROLS = "\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u200e\u200f\u2028-\u202f\u205f-\u2069\u3000\ufeff"
@@ -20,7 +21,8 @@ class Standard:
     """In each template, {0} is a column."""
 
     sqlglot = ""
-    lowers: Sequence[Lower] = (lower_ascii, str.lower, lower_letters)
+    # What `lower` and `pattern` may make of a text, between them.
+    lowers: Sequence[Lower] = (lower_letters, lower_ascii)
     # Whether LOWER may turn İ into a plain i, which the engine does not.
     drops_dot = True
     # How much of a name counts: in which case, and how many bytes.
@@ -32,7 +34,10 @@ class Standard:
 
     text = "CAST({0} AS VARCHAR)"
     trim = "TRIM({0})"
+    compose = ""
     double = "CAST({0} AS DOUBLE PRECISION)"
+    # A column of 32-bit floats as `dss score` reads it: by its digits, so that 0.1 is not 0.10000000149.
+    by_digits = "{0}"
     made_of = "LTRIM({0}, {1}) = ''"
     no_number = "{0} - {0} <> 0"
     wrong_type: ClassVar[dict[Kind, str]] = {
@@ -68,10 +73,25 @@ class Standard:
     def concat(self, pieces: list[str]) -> str:
         return f"({' || '.join(pieces)})"
 
+    def lower(self, text: str, letters: str) -> str:
+        """Only the capitals of `letters` need be lowered."""
+        return f"LOWER({text})"
+
+    def pattern(self, form: str) -> str | None:
+        """A pattern for GLOB, if `lower` leaves capitals that `=` would tell from this form."""
+        return None
+
+    def needs_digits(self, numbers: list[float]) -> bool:
+        """Whether a 32-bit float might compare otherwise with these, once widened, than its digits do."""
+        return not all(array("f", [each])[0] == each == float(f"{each:.7g}") for each in numbers)
+
     def number(self, number: float) -> str:
         """With an exponent it is a double. Without, it would be a decimal, which a FLOAT column rounds."""
         text = value_text(number)
         return text if "e" in text else f"{text}e0"
+
+    def threshold(self, number: float) -> str:
+        return self.number(number)
 
     def moment(self, value: date) -> str:
         if isinstance(value, datetime):
@@ -93,6 +113,7 @@ class Standard:
 class _Escaping(Standard):
     """A database whose literals can have backslash escapes."""
 
+    lowers, drops_dot = (lower_letters,), False
     prefix = "E"
     awkward = re.compile(f"[\\\\{_CONTROLS}]")
 
@@ -107,12 +128,18 @@ class PostgreSQL(_Escaping):
     sqlglot = "postgres"
     name_bytes = 63
     # The collation keeps the server's locale out of it.
-    lowers, drops_dot = (lower_ascii,), False
     text = '{0}::text COLLATE "C"'
     trim = f"BTRIM({{0}}, E'{_WHITE_SPACE}')"
+    compose = "NORMALIZE({0})"
+    by_digits = "{0}::text::float8"
     # A literal with no type takes the column's, and so is right with a time zone or without. The sum widens a date.
     instant_literal = "'{0}+00'"
     moments: ClassVar = {Kind.DATETIME: "({0} + INTERVAL '0' SECOND)"}
+
+    def lower(self, text: str, letters: str) -> str:
+        if not (pairs := capitals(letters)):
+            return f"LOWER({text})"
+        return f"TRANSLATE(LOWER({text}), {self.string(''.join(pairs.values()))}, {self.string(''.join(pairs))})"
 
     def number(self, number: float) -> str:
         text = value_text(number)
@@ -126,13 +153,22 @@ class DuckDB(Standard):
     bad_text = _NOTHING
     text = '{0}::VARCHAR COLLATE "C"'
     trim = r"TRIM(TRIM({0}, E' \t\r\n'))"
+    compose = "NFC_NORMALIZE({0})"
+    by_digits = "IF(TYPEOF({0}) = 'FLOAT', {0}::VARCHAR::DOUBLE, {0})"
     instant_literal, moments = PostgreSQL.instant_literal, PostgreSQL.moments
     awkward = re.compile(f"[{_CONTROLS}]")
+
+    def needs_digits(self, numbers: list[float]) -> bool:
+        return super().needs_digits(numbers) and (len(numbers) > 1 or "e" in self.threshold(numbers[0]))
+
+    def threshold(self, number: float) -> str:
+        """A decimal takes the type of a FLOAT or DOUBLE column, and neither loses any of six digits."""
+        text = value_text(number)
+        return text if re.fullmatch(r"-?(?=.{3,7}$)\d+\.\d+", text) else self.number(number)
 
 
 class Spark(_Escaping):
     sqlglot = "spark"
-    lowers, drops_dot = (str.lower,), False
     name_case = (str.lower,)
     # Spark puts the value of a setting in place of ${name} before it parses.
     bad_name = re.compile(r"\0|\$\{")
@@ -142,6 +178,7 @@ class Spark(_Escaping):
     text = "{0}"
     trim = f"BTRIM({{0}}, '{_WHITE_SPACE}')"
     double = "CAST({0} AS DOUBLE)"
+    by_digits = "IF(TYPEOF({0}) = 'float', DOUBLE(STRING({0})), {0})"
     made_of = "BTRIM({0}, {1}) = ''"
     instant_literal = "'{0}Z'"
     wrong_type: ClassVar = Standard.wrong_type | {
@@ -159,6 +196,7 @@ class MySQL(Standard):
     text = "CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin"
     trim = "REGEXP_REPLACE({0}, '^[[:space:]]+|[[:space:]]+$', '')"
     double = "CAST({0} AS DOUBLE)"
+    by_digits = "CAST(CONCAT({0}) AS DOUBLE)"
     no_number = ""
     # It would take any text for a number, and most for 0.
     wrong_type: ClassVar = (
@@ -191,7 +229,7 @@ _NOT_MIDNIGHT = f"LTRIM(SUBSTR(TRIM({{0}}), 12, 8), '0:') GLOB '[1-9]*' OR {_FRA
 
 class SQLite(Standard):
     sqlglot = "sqlite"
-    lowers, drops_dot = (lower_ascii,), False
+    lowers, drops_dot = (lower_letters,), False
     name_case = (lower_ascii,)
     # Its parser has a stack of 100.
     most_nesting = 20
@@ -213,6 +251,11 @@ class SQLite(Standard):
 
     def characters(self, text: str) -> str:
         return f"CHAR({', '.join(str(ord(c)) for c in text)})"
+
+    def pattern(self, form: str) -> str | None:
+        pairs = capitals(form)
+        classes = (f"[{char}{pairs.get(char, '')}]" if char in pairs or char in "*?[" else char for char in form)
+        return "".join(classes) if pairs else None
 
     def number(self, number: float) -> str:
         """SQLite may misread a decimal that is extreme, or nearly midway between two doubles. A quotient is exact."""
