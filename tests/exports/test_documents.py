@@ -57,6 +57,11 @@ def test_the_workbook_shows_evidence_and_conditions_across_inputs(examples):
     assert [cell.value for cell in sheet_of(rules)[5]][1:3] == ["not 3", "a is > 1 or not (w is “x or y” or z)"]
 
 
+def test_a_row_is_tall_enough_for_a_long_cell():
+    sheet = sheet_of(ruled("INPUT w: TEXT", f"w IN ({', '.join(f'town{n}' for n in range(30))})"))
+    assert sheet.row_dimensions[5].height > 3 * sheet.row_dimensions[6].height
+
+
 def test_no_cell_is_a_formula_or_a_link(hostile):
     cells = [cell for row in sheet_of(hostile).iter_rows() for cell in row if cell.value is not None]
     assert {(cell.data_type, cell.hyperlink, cell.quotePrefix) for cell in cells} == {("s", None, True)}

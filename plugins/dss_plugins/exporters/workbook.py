@@ -1,9 +1,11 @@
 """Rules as a decision table in an Excel workbook."""
 
 import io
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
+from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook
 
@@ -14,10 +16,21 @@ from dss_plugins.exporters.decision_table import HOW_TO_READ, accepted, rows
 MOST_COLUMNS, MOST_CHARACTERS = 16_384, 32_767
 
 _HEADER_ROW = 3
+# In characters, and in points.
+_WIDEST, _LINE, _TALLEST = 48, 15, 409
 _INK, _BLUE, _GREY = "#1B2430", "#0B5C8A", "#5B6676"
 # Text that stays text even when someone edits the cell.
 _TEXT = {"num_format": "@", "quote_prefix": True}
-_CELL = {"valign": "top", "text_wrap": True, "border": 1, "border_color": "#DDE2E9", "font_color": _INK}
+_FIGURES = (("align", "right"),)
+_CELL = {
+    "align": "left",
+    "indent": 1,
+    "valign": "vcenter",
+    "text_wrap": True,
+    "border": 1,
+    "border_color": "#DDE2E9",
+    "font_color": _INK,
+}
 
 Cell = str | float | None
 
@@ -51,8 +64,8 @@ def _rule_columns(rules: Rules) -> list[_Column]:
     outcomes = [row.rule.outcome for row in table]
     optional = [
         _Column("Because", [row.rule.because for row in table]),
-        _Column("Past cases", [row.cases for row in table], style=(("num_format", "#,##0.0"),)),
-        _Column("Agreeing", [row.agreeing for row in table], style=(("num_format", "0%"),)),
+        _Column("Past cases", [row.cases for row in table], style=(*_FIGURES, ("num_format", "#,##0.0"))),
+        _Column("Agreeing", [row.agreeing for row in table], style=(*_FIGURES, ("num_format", "0.0%"))),
     ]
     joint = [row.joint for row in table]
     return [
@@ -74,6 +87,14 @@ def _input_columns(rules: Rules) -> list[_Column]:
     ]
 
 
+def _width(cell: Cell) -> float:
+    """A generous guess, in digits. A line break takes up the rest of its line."""
+    if not isinstance(cell, str):
+        return 8
+    wide = 0 if cell.isascii() else sum(east_asian_width(char) == "W" for char in cell)
+    return 1.1 * (len(cell) + wide) + _WIDEST * cell.count("\n")
+
+
 class _Sheet:
     def __init__(self, rules: Rules, book: Workbook, name: str) -> None:
         self._rules, self._book, self._sheet = rules, book, book.add_worksheet(name)
@@ -83,7 +104,9 @@ class _Sheet:
         self._text(0, 0, title, style(_TEXT | {"bold": True, "font_size": 16, "font_color": _INK}), None)
         self._text(1, 0, note, style(_TEXT | {"font_color": _GREY}), None)
         for x, column in enumerate(columns):
-            heading = _CELL | _TEXT | {"bold": True, "font_color": "white", "bg_color": column.colour}
+            heading = (
+                _CELL | dict(column.style) | _TEXT | {"bold": True, "font_color": "white", "bg_color": column.colour}
+            )
             self._text(_HEADER_ROW, x, column.heading, style(heading), None)
             words, figures = style(_CELL | dict(column.style) | _TEXT), style(_CELL | dict(column.style))
             for y, (cell, statement) in enumerate(zip(column.cells, statements, strict=True), _HEADER_ROW + 1):
@@ -91,13 +114,22 @@ class _Sheet:
                     sheet.write_number(y, x, cell, figures)
                 else:
                     self._text(y, x, cell or "", words, statement)
-            longest = max((len(cell) for cell in column.cells if isinstance(cell, str)), default=0)
-            sheet.set_column(x, x, min(max(longest + 2, len(column.heading) + 5, 10), 44))
+        self._size(columns)
         sheet.freeze_panes(_HEADER_ROW + 1, 1)
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(_HEADER_ROW)
+
+    def _size(self, columns: list[_Column]) -> None:
+        """Not every spreadsheet makes a row taller for wrapped text, and a cut-off condition would mislead."""
+        lines = [1] * (len(columns[0].cells) + 1)
+        for x, column in enumerate(columns):
+            widths = [_width(cell) for cell in (column.heading, *column.cells)]
+            self._sheet.set_column(x, x, min(max(widths), _WIDEST) + 4)
+            lines = [max(most, math.ceil(width / _WIDEST)) for most, width in zip(lines, widths, strict=True)]
+        for y, count in enumerate(lines, _HEADER_ROW):
+            self._sheet.set_row(y, min(count * _LINE + 6, _TALLEST))
 
     def _text(self, y: int, x: int, text: str, style: Any, statement: Statement | None) -> None:
         text = printable(text)
