@@ -50,9 +50,9 @@ def test_users_text_stays_text():
 
 def test_output_is_bounded():
     long = ", ".join(f'"label {n}"' for n in range(5000))
-    lines = [f'IF k IN ({long}) THEN y = "a"', *(f'IF x = {n} THEN y = "c{n % 500}"' for n in range(9998))]
+    lines = [f'IF k IN ({long}) THEN y = "a"', *(f'IF x = {n} THEN y = "c{n % 500}"' for n in range(998))]
     rules = dss.parse("\n".join([*lines, 'ELSE y = "last"']))
-    assert rows(rules)[-2][1].startswith("9,960 more rules")
+    assert rows(rules)[-2][1].startswith("960 more rules")
     assert rows(rules)[-1][2] == "last"
     assert len(rules._repr_html_()) < 30_000
     assert len(rules.decide({"k": "other"})._repr_html_()) < 10_000

@@ -205,6 +205,20 @@ def test_a_new_label_counts_as_a_gap(penguins):
     assert (model.predict(X.assign(island="Ross")) == model.predict(X.assign(island=None))).all()
 
 
+@pytest.mark.parametrize(("learned", "given"), [(bool, int), (bool, float), (int, bool)])
+def test_booleans_and_zeros_and_ones_stand_for_each_other(learned, given):
+    X, y = pd.DataFrame({"dummy": [0, 1] * 4}), ["no", "yes"] * 4
+    assert RuleClassifier().fit(X.astype(learned), y).predict(X.astype(given)).tolist() == y
+
+
+def test_an_option_is_an_attribute(penguins):
+    model = RuleClassifier(max_depth=3)
+    assert model.max_depth == 3
+    model.max_depth = 1
+    assert len(model.fit(*penguins).rules_.ruleset.rules) == 2
+    assert model.get_params() == {"algorithm": "c45", "max_depth": 1}
+
+
 def test_searches_pipelines_and_cross_validation(penguins):
     X, y = penguins
     grid = {"ruleclassifier__algorithm": ["c45", "c50"], "ruleclassifier__confidence": [0.05, 0.25]}

@@ -25,6 +25,7 @@ from dss.rules.model import RuleSet
 from dss.rules.values import Kind
 from dss.scoring import Scorer
 from dss.sklearn.tables import (
+    as_learned,
     class_labels,
     encode_classes,
     features,
@@ -69,16 +70,16 @@ class _CaseLearner(Learner):
 class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
     """A plugin's options cannot be listed in a signature, so any keyword is a parameter, and `fit` checks it."""
 
+    algorithm: str
+
     def __init__(self, algorithm: str, **options: Any) -> None:
-        self.algorithm = algorithm
-        self._options = options
+        self.set_params(algorithm=algorithm, **options)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {"algorithm": self.algorithm, **self._options}
+        return {key: value for key, value in vars(self).items() if key == key.strip("_")}
 
     def set_params(self, **params: Any) -> Self:
-        self.algorithm = params.pop("algorithm", self.algorithm)
-        self._options = self._options | params
+        self.__dict__.update(params)
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -99,7 +100,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         weights = np.ones(len(y)) if sample_weight is None else _checked_weights(sample_weight)
         check_consistent_length(X, y, weights)
 
-        options = {key: value for key, value in self._options.items() if value is not None}
+        options = {key: value for key, value in self.get_params().items() if value is not None and key != "algorithm"}
         reading = ReadOptions(target=name, **{key: options.pop(key) for key in _READING if key in options})
         target, outcomes = self._read_target(reading, y, weights)
         if target.kind is Kind.NUMBER:
@@ -120,6 +121,8 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         X = validate_data(self, frame_or_array(X), reset=False, skip_check_array=True)
         engine = self.rules_.engine
         fields, columns = features(X, self._names, (i for i, name in enumerate(self._names) if name in engine.tested))
+        declared = {each.name: each for each in engine.ruleset.inputs}
+        columns = [as_learned(cells, declared[field.name]) for field, cells in zip(fields, columns, strict=True)]
         table = OpenTable(Table(fields, lambda: iter([Batch(columns)])))
         inputs = Scorer(engine, table, ReadOptions()).read_inputs(next(table.batches(), Batch([])).columns)
         scored = score_columns(engine, inputs, X.shape[0], probabilities)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 
@@ -13,6 +14,7 @@ from dss.data.arrays import from_numpy, to_numpy
 from dss.data.labels import unique_names
 from dss.data.memory import from_memory
 from dss.data.table import Batch, Cells, Field, Table
+from dss.rules.model import Input
 from dss.rules.values import Kind, format_ordered
 from dss.text import clean, fold
 
@@ -42,6 +44,17 @@ def features(X: Any, names: Sequence[str], chosen: Iterable[int]) -> tuple[list[
         fields.append(Field(names[index], Kind.NUMBER) if numeric else replace(table.fields[place], name=names[index]))
         columns.append(cells)
     return fields, columns
+
+
+def as_learned(cells: Cells, declared: Input) -> Cells:
+    """To scikit-learn, False and True are 0 and 1, and a column of dummies may come as either."""
+    if pa.types.is_boolean(cells.type) and declared.kind is Kind.NUMBER:
+        return cells.cast(pa.int8())
+    if set(declared.labels) == {"false", "true"} and (
+        pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    ):
+        return pc.index_in(cells.cast(pa.float64(), safe=False), pa.array([0.0, 1.0])).cast(pa.bool_())
+    return cells
 
 
 def weighted_table(fields: Sequence[Field], columns: Sequence[Cells], weights: NDArray[np.float64]) -> Table:
