@@ -81,8 +81,8 @@ def _logged(files: list[Path], url: str, name: str | None, old: "Engine", new: "
 
 def _database(file: Path, url: str) -> "Database | None":
     """None where no log exists, since opening one would make it."""
-    from dss.service.folder import Folder
-    from dss.service.home import Home
+    from dss.service.live.folder import Folder
+    from dss.service.live.home import Home
     from dss.store.database import Database
 
     if url:

@@ -13,7 +13,7 @@ from dss.cli.output import json_option, notice, show, show_json
 from dss.errors import DssError, Problem
 
 if TYPE_CHECKING:
-    from dss.service.catalog import Snapshot
+    from dss.service.live.catalog import Snapshot
 
 
 @click.command()

@@ -5,13 +5,14 @@ MAX_BATCH_BYTES = 32 << 20
 MAX_JSON_ROWS = 10_000
 MAX_CSV_ROWS = 100_000
 MAX_PAGE_ROWS = 1000
+MAX_SHOWN_COLUMNS = 40
 MAX_DIFF_LINES = 2000
 MAX_MESSAGE_CHARACTERS = 1000
 MAX_NAME_BYTES = 200
 # By default, nginx gives up on an answer with 4 KiB of headers.
 MAX_NOTICE_BYTES = 3000
 
-# A job is a check, a comparison, a tree, a recount or learning. The counts are for each worker.
+# A job is what another process does while the request waits. The counts are for each worker.
 MAX_UPLOAD_BYTES = 128 << 20
 MAX_JOB_SECONDS = 300
 MAX_JOB_MEMORY_SHARE = 0.5

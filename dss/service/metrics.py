@@ -12,8 +12,8 @@ import orjson
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 
-from dss.service.catalog import Snapshot
-from dss.service.roster import Roster
+from dss.service.live.catalog import Snapshot
+from dss.service.live.roster import Roster
 
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0)
 _GATHER_SECONDS = 5

@@ -1,6 +1,7 @@
 """The OpenAPI document, made from the routes' declarations and the live rule sets."""
 
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -15,12 +16,12 @@ from apispec.ext.marshmallow.common import resolve_schema_cls
 from marshmallow import Schema
 
 from dss.api import Rules
-from dss.service import authoring_schemas, learning_schemas, review_schemas, schemas
 from dss.service.access import Access
-from dss.service.generated import schemas_for
 from dss.service.operation import Content, Operation
 from dss.service.replies import JSON, PROBLEM
 from dss.service.routes import OPERATIONS
+from dss.service.schemas.common import Problem
+from dss.service.schemas.generated import schemas_for
 
 _WHO = {
     Access.PUBLIC: "Open to all.",
@@ -64,14 +65,7 @@ def _component_name(schema: Any) -> str:
     """A generated schema has none, and is spelt out where it is used."""
     kind = resolve_schema_cls(schema)
     assert isinstance(kind, type)
-    return (
-        kind.__name__
-        if any(
-            vars(each).get(kind.__name__) is kind
-            for each in (schemas, review_schemas, learning_schemas, authoring_schemas)
-        )
-        else ""
-    )
+    return kind.__name__ if getattr(sys.modules[kind.__module__], kind.__name__, None) is kind else ""
 
 
 def _typed(decide: Operation, score: Operation, rules: Rules) -> list[Operation]:
@@ -95,7 +89,7 @@ def _add(spec: APISpec, operation: Operation, identifier: str, tag: str) -> None
     if operation.query:
         parameters.append({"in": "query", "schema": operation.query})
     responses = {status: _content(operation.replies) for status in operation.statuses}
-    responses |= {status: _content({PROBLEM: schemas.Problem}) for status in _errors(operation)}
+    responses |= {status: _content({PROBLEM: Problem}) for status in _errors(operation)}
     described: dict[str, Any] = {
         "operationId": identifier,
         "tags": [tag],

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partialmethod
 from typing import Any, NoReturn
 
 from flask import Request
 from marshmallow import Schema, fields
 
 from dss.api import Rules
-from dss.service import schemas
 from dss.service.access import Access, Gate
-from dss.service.folder import NAME_HINT, is_name
-from dss.service.replies import Refusal, Reply
-from dss.service.scratch import StoredTable
+from dss.service.live.folder import NAME_HINT, is_name
+from dss.service.replies import JSON, Refusal, Reply
+from dss.service.schemas.loading import load
+from dss.service.scratch.tables import StoredTable
 from dss.service.service import Service
 from dss.text import nearest
 
 View = Callable[..., Reply]
 # By media type. None stands for plain text.
 Content = Mapping[str, type[Schema] | None]
+
+RULESET = "/v1/rulesets/{name}"
+TEXT: Content = {"text/plain": None}
+TABLE: Content = {"text/csv": None, "application/octet-stream": None}
 
 
 @dataclass(slots=True)
@@ -41,8 +46,9 @@ class Call:
         self.check_name(name)
         return self.service.catalog.version(name, version) or _no_version(name, version)
 
-    def text(self, name: str, version: str | None) -> str:
-        """Of that version, or else of the live one, with no need to parse it."""
+    def text(self, name: str, version: str | None = None) -> str:
+        """Of that version, or else of the one that `rules` gives, with no need to parse it."""
+        version = version or self.query.get("version")
         live = self.service.catalog.snapshot.live.get(name)
         if live and version in (None, live.version):
             return live.text
@@ -79,6 +85,11 @@ class Call:
         raise Refusal(404, "no-ruleset", f"there is no rule set {name[:200]!r}", hint)
 
 
+def require_name(name: str) -> None:
+    if not is_name(name):
+        raise Refusal(422, "name", "a rule set cannot have this name", NAME_HINT)
+
+
 def _no_version(name: str, version: str) -> NoReturn:
     detail = f"the rule set {name!r} never had a version {version}"
     raise Refusal(404, "no-version", detail, f"See /v1/rulesets/{name}/versions.")
@@ -92,8 +103,8 @@ class Operation:
     view: View
     replies: Content
     query: type[Schema] | None = None
-    body: Content = field(default_factory=dict)
-    body_optional: bool = False
+    body: Content
+    body_optional: bool
     headers: Mapping[str, str] = field(default_factory=dict)
     statuses: tuple[int, ...] = (200,)
     errors: tuple[int, ...] = ()
@@ -114,15 +125,35 @@ class Operation:
             if len(values) > 1 and not repeatable:
                 raise Refusal(422, "bad-query", "a query parameter is given twice", hint)
             query[key] = values if repeatable else values[0]
-        return schemas.load(schema, query, "bad-query", hint)
+        return load(schema, query, "bad-query", hint)
 
 
 class Routes(list[Operation]):
-    def add(self, method: str, path: str, access: Access, **details: Any) -> Callable[[View], View]:
-        """The view's docstring describes the route in the API's documentation."""
+    def _add(
+        self,
+        method: str,
+        path: str,
+        access: Access,
+        replies: Content | type[Schema],
+        *,
+        body: Content | type[Schema] | None = None,
+        optional: Content | type[Schema] | None = None,
+        **details: Any,
+    ) -> Callable[[View], View]:
+        """A schema stands for JSON. An `optional` body may be left out. The view's docstring goes in /docs."""
+        details |= {"replies": _content(replies), "body": _content(body or optional), "body_optional": bool(optional)}
 
         def register(view: View) -> View:
             self.append(Operation(method=method, path=path, access=access, view=view, **details))
             return view
 
         return register
+
+    get = partialmethod(_add, "GET")
+    post = partialmethod(_add, "POST")
+    put = partialmethod(_add, "PUT")
+    delete = partialmethod(_add, "DELETE")
+
+
+def _content(given: Content | type[Schema] | None) -> Content:
+    return {JSON: given} if isinstance(given, type) else given or {}

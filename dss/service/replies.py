@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from flask import Response
 from werkzeug.exceptions import HTTPException
 
 from dss.errors import OUT_OF_MEMORY, DssError
-from dss.service.home import BusyError
+from dss.service.live.home import BusyError
 from dss.store.database import StoreError
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ VERSION_HEADER = "DSS-Version"
 STATUSES_HEADER = "DSS-Statuses"
 NOTICES_HEADER = "DSS-Notices"
 PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+DRAWING_TYPES = {"txt": "text/plain", "svg": "image/svg+xml", "dot": "text/vnd.graphviz"}
 
 _ROUTING = {
     400: ("bad-request", "the request is malformed", ""),
@@ -46,6 +47,10 @@ def json_reply(document: Any, status: int = 200, content_type: str = JSON) -> Re
 def text_reply(body: str | bytes, media_type: str, headers: dict[str, str] | None = None) -> Reply:
     headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache", **(headers or {})}
     return Reply(body, headers=headers, content_type=f"{media_type}; charset=utf-8")
+
+
+def drawing_reply(drawing: str | bytes, form: str, headers: Mapping[str, str] | None = None) -> Reply:
+    return text_reply(drawing, DRAWING_TYPES[form], {"Content-Security-Policy": PAGE_POLICY, **(headers or {})})
 
 
 class Refusal(Exception):
@@ -78,6 +83,10 @@ class Refusal(Exception):
         elif self.status == 503:
             reply.headers["Retry-After"] = "1"
         return reply
+
+
+def both_given(sent: str, parameter: str) -> Refusal:
+    return Refusal(422, "bad-body", f"both {sent} and `{parameter}` are given", "Send only one of them.")
 
 
 def error_reply(error: Exception) -> Reply:

@@ -22,8 +22,8 @@ from granian.log import LogLevels
 from dss.errors import DssError, Problem
 from dss.service.access import Gate
 from dss.service.app import App
-from dss.service.catalog import Snapshot
-from dss.service.roster import Roster
+from dss.service.live.catalog import Snapshot
+from dss.service.live.roster import Roster
 from dss.service.service import Service
 from dss.service.settings import Settings
 

@@ -9,16 +9,16 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from dss.errors import DssError, OptionError, Problem
-from dss.service.catalog import Catalog
-from dss.service.editor import Editor
-from dss.service.folder import Folder
-from dss.service.home import Home
+from dss.service.jobs.offload import Offload
+from dss.service.live.catalog import Catalog
+from dss.service.live.editor import Editor
+from dss.service.live.folder import Folder
+from dss.service.live.home import Home
+from dss.service.live.roster import Roster
 from dss.service.metrics import Metrics
-from dss.service.offload import Offload
 from dss.service.recorder import Recorder
-from dss.service.roster import Roster
-from dss.service.runs import Runs
-from dss.service.scratch import Tables
+from dss.service.scratch.runs import Runs
+from dss.service.scratch.tables import Tables
 from dss.service.settings import Settings
 from dss.store.decisions import DecisionLog
 from dss.text import fold, nearest, printable

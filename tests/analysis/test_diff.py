@@ -6,8 +6,8 @@ import pytest
 import dss
 from dss.analysis import changed_regions
 from dss.analysis.diff import diff
-from dss.service.folder import Folder
-from dss.service.home import Home
+from dss.service.live.folder import Folder
+from dss.service.live.home import Home
 from dss.store.decisions import DecisionLog
 
 ADULTS = "IF age >= 18 THEN y = p ELSE y = q"

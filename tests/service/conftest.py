@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from dss.service import create_app, reconcile
+from dss.service import create_app
+from dss.service.live import reconcile
 from tests.service.support import ADMIN_TOKEN, DECIDE_TOKEN, InProcess, Server, edit
 from tests.store.databases import empty_database, postgres_database
 

@@ -5,9 +5,10 @@ import pytest
 
 import dss
 from dss.rules.completion import complete
-from dss.service import glossary, lines
-from dss.service.reconcile import State
-from dss.service.schemas import STATUSES
+from dss.service.jobs import lines
+from dss.service.live.reconcile import State
+from dss.service.schemas import glossary
+from dss.service.schemas.common import STATUSES
 from tests.service.support import ADMIN, broken, edit, eventually, version
 
 BANDS = "/v1/rulesets/bands"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import dss
 from dss.service import limits
 from dss.service.bodies import parse_carefully, parse_json
-from dss.service.generated import schemas_for
 from dss.service.replies import Refusal
+from dss.service.schemas.generated import schemas_for
 from tests.service.support import version
 
 DECIDE, SCORE = "/v1/rulesets/bands/decide", "/v1/rulesets/bands/score"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dss.service import swap
+from dss.service.live import swap
 from dss.store.history import Change
 from tests.service.support import ADMIN, broken, edit, version
 
@@ -103,7 +103,7 @@ def test_a_save_at_the_last_moment_of_a_put_is_kept(start, file, monkeypatch):
 
 @pytest.mark.parametrize("change", ["put", "rollback", "delete"])
 def test_a_rejected_edit_is_set_aside_and_not_lost(start, file, change, monkeypatch):
-    monkeypatch.setattr("dss.service.editor._SAVE_SECONDS", 0)
+    monkeypatch.setattr("dss.service.live.editor._SAVE_SECONDS", 0)
     service = start()
     file.write_text(broken(1))
     answer = {

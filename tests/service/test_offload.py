@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from dss.service import limits
-from dss.service.offload import Offload
+from dss.service.jobs.offload import Offload
 from dss.service.replies import Refusal, json_reply
 from tests.service.support import eventually, version
 

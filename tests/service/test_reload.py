@@ -50,7 +50,7 @@ def test_a_save_goes_live(start, file, save, whole_folder):
 
 
 def test_a_file_that_is_deleted_and_created_never_stops_serving(start, file, monkeypatch):
-    monkeypatch.setattr("dss.service.reconcile.DELETION_GRACE_SECONDS", 600)
+    monkeypatch.setattr("dss.service.live.reconcile.DELETION_GRACE_SECONDS", 600)
     service = start()
     file.unlink()
     eventually(lambda: service.listed()["state"] == "missing")

@@ -7,7 +7,9 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 import dss
-from dss.service import create_app, jobs, review_schemas, schemas
+from dss.service import create_app
+from dss.service.replies import DRAWING_TYPES
+from dss.service.schemas import deciding, plugins, reviewing
 from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, broken, edit, version
 
 GAPPY = edit(1).replace("age >= 30", "age >= 40")
@@ -49,7 +51,7 @@ def documented(schema, answer):
 
 
 def test_the_full_explanation(service):
-    answer = documented(schemas.Decision, service.decide({"age": 50}, query="?explain=full"))
+    answer = documented(deciding.Decision, service.decide({"age": 50}, query="?explain=full"))
     expected = dss.parse(edit(0), name="bands").decide({"age": 50}, full=True).to_dict()
     assert answer == expected | {"id": answer["id"]}
     assert (answer["passed"][0]["rule"], answer["what_if"][0]["case"]) == ("young_0", {"age": 29})
@@ -59,7 +61,7 @@ def test_the_full_explanation(service):
 
 def test_checking_the_live_version_and_unsaved_texts(service):
     def check(text, name="bands"):
-        return documented(review_schemas.Check, service.post(f"/v1/rulesets/{name}/check", text))
+        return documented(reviewing.Check, service.post(f"/v1/rulesets/{name}/check", text))
 
     assert check(None) == service.get("/v1/rulesets/bands/check").json
     assert (check(None)["version"], check(None)["ok"]) == (version(0), True)
@@ -73,7 +75,7 @@ def test_checking_the_live_version_and_unsaved_texts(service):
 
 
 def test_a_table_ranks_gaps_and_needs_the_admin_token(service):
-    report = documented(review_schemas.Check, send_form(service, "bands/check", text=GAPPY, data=TABLE))
+    report = documented(reviewing.Check, send_form(service, "bands/check", text=GAPPY, data=TABLE))
     assert report["findings"][0]["rows"] == 2
     assert send_form(service, "bands/check", {}, data=TABLE).status == 401
     assert send_form(service, "bands/check", text="").json["ok"] is False
@@ -84,7 +86,7 @@ def test_a_table_ranks_gaps_and_needs_the_admin_token(service):
 
 
 def test_previewing_a_text_on_a_table(service):
-    answer = documented(review_schemas.Comparison, send_form(service, "bands/diff?logged=0", text=LATER, data=TABLE))
+    answer = documented(reviewing.Comparison, send_form(service, "bands/diff?logged=0", text=LATER, data=TABLE))
     assert answer.items() >= dss.parse(edit(0)).diff(dss.parse(LATER), TABLE.encode()).to_dict().items()
     assert (answer["old"], answer["changes"][0]["new"], answer["data"]["flipped"]) == (version(0), "young 0", 2)
     assert service.post("/v1/rulesets/bands/diff", broken(1)).json["errors"][0]["line"] == 5
@@ -102,9 +104,7 @@ def test_comparing_two_versions(service):
 
 def test_past_decisions_that_would_flip_are_for_the_admin_alone(service):
     def replay(text, query="", headers=ADMIN):
-        return documented(review_schemas.Comparison, service.post(f"/v1/rulesets/past/diff{query}", text, headers))[
-            "log"
-        ]
+        return documented(reviewing.Comparison, service.post(f"/v1/rulesets/past/diff{query}", text, headers))["log"]
 
     service.put(edit(0), name="past")
     flipping = service.decide({"age": 32, "name": "Ada"}, "past").json["id"]
@@ -119,9 +119,9 @@ def test_past_decisions_that_would_flip_are_for_the_admin_alone(service):
 
 
 def test_the_tree_in_each_format(service):
-    nodes = documented(review_schemas.Tree, service.get("/v1/rulesets/bands/tree"))["nodes"]
+    nodes = documented(reviewing.Tree, service.get("/v1/rulesets/bands/tree"))["nodes"]
     assert (nodes[0]["input"], [nodes[i]["outcome"] for i in nodes[0]["children"]]) == ("age", ["young 0", "old 0"])
-    for form, media_type in jobs.DRAWING_TYPES.items():
+    for form, media_type in DRAWING_TYPES.items():
         drawing = service.post(f"/v1/rulesets/bands/tree?format={form}", GAPPY)
         assert (drawing.headers["content-type"].startswith(media_type), "no rule" in drawing.text) == (True, True)
         assert "default-src 'none'" in drawing.headers["content-security-policy"]
@@ -130,7 +130,7 @@ def test_the_tree_in_each_format(service):
 def test_a_recount_is_returned_and_not_put_live(service, tennis):
     rules, table = tennis
     half = b"".join(table.splitlines(keepends=True)[:9])
-    answer = documented(review_schemas.Recounted, service.post("/v1/rulesets/tennis/recount?adopt=storm", half, ADMIN))
+    answer = documented(reviewing.Recounted, service.post("/v1/rulesets/tennis/recount?adopt=storm", half, ADMIN))
     expected, report = rules.recount(half, ["storm"])
     assert (answer["text"], answer["report"]) == (expected.text, report.to_dict())
     assert service.history("tennis") == [answer["base"]] != [answer["version"]]
@@ -141,7 +141,7 @@ def test_relearning_keeps_policies_and_is_not_put_live(service, tennis):
     rules, table = tennis
     upload = FileStorage(io.BytesIO(table), "tennis.txt")
     query = "algorithm=id3&ignore=Outlook&set=max_depth=1&cost=No=2"
-    answer = documented(review_schemas.Learned, send_form(service, f"tennis/learn?{query}", data=upload))
+    answer = documented(reviewing.Learned, send_form(service, f"tennis/learn?{query}", data=upload))
     expected = dss.learn(table, keep=rules, algorithm="id3", ignore="Outlook", max_depth=1, cost={"No": 2})
     assert (answer["text"], expected.ruleset.rules[0].name) == (expected.text, "storm")
     assert answer["report"]["diff"] == rules.diff(expected).to_dict()
@@ -154,7 +154,7 @@ def test_relearning_keeps_policies_and_is_not_put_live(service, tennis):
 def test_learning_afresh_tells_the_caller_and_not_the_servers_log(start, examples, capfd):
     service, table = start(), (examples / "choi-tennis.csv").read_bytes()
     assert service.post("/v1/rulesets/new/learn", table, ADMIN).status == 404
-    answer = documented(review_schemas.Learned, service.post("/v1/rulesets/new/learn?keep=false", table, ADMIN))
+    answer = documented(reviewing.Learned, service.post("/v1/rulesets/new/learn?keep=false", table, ADMIN))
     assert (answer["base"], "ID" in answer["report"]["notices"][0], capfd.readouterr().err) == (None, True, "")
     assert service.put(answer["text"], name="new").json["version"] == answer["version"]
 
@@ -198,7 +198,7 @@ def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(s
     service, learn = start(), "/v1/rulesets/new/learn?keep=false&algorithm=mine"
 
     answer = service.get("/v1/algorithms", ADMIN)
-    listed = {each["name"]: each for each in documented(review_schemas.Algorithms, answer)["algorithms"]}
+    listed = {each["name"]: each for each in documented(plugins.Algorithms, answer)["algorithms"]}
     options = {option["name"]: option for option in listed["mine"]["options"]}
     assert (options["pace"]["default"], options["pace"]["choices"]) == ("slow", ["slow", "fast"])
     assert (options["reach"]["maximum"], listed["mine"]["package"]) == (None, "other")
@@ -207,7 +207,7 @@ def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(s
     assert "/v1/algorithms" in service.get("/openapi.json", ADMIN).json["paths"]
 
     learned = service.post(f"{learn}&set=max_depth=0&set=raising=false&set=pace=fast", TABLE, ADMIN)
-    assert documented(review_schemas.Learned, learned)["report"]["rules"] == 1
+    assert documented(reviewing.Learned, learned)["report"]["rules"] == 1
     assert "master" not in [option["name"] for option in listed["sprint"]["options"]]
     sprint = service.post(f"{learn.replace('mine', 'sprint')}&set=master=local", TABLE, ADMIN)
     assert "cannot be set over HTTP" in sprint.json["detail"]

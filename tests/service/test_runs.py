@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 import pytest
 
 import dss
-from dss.service import create_app, learning_schemas, limits
+from dss.service import create_app, limits
+from dss.service.schemas import runs as schemas
 from tests.service.learning import ENDLESS, install, learned, process_of, run_when, start_run, upload
 from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, version
 
@@ -42,7 +43,7 @@ def is_gone(pid):
 
 def test_a_run_gives_the_rules_and_the_figures_of_python(service, examples):
     run = learned(service, "penguins", "target=species&ignore=year&cost=Gentoo=3&set=confidence=0.1&folds=3")
-    assert (run["state"], learning_schemas.Run().validate(run)) == ("done", {})
+    assert (run["state"], schemas.Run().validate(run)) == ("done", {})
     options = {"target": "species", "ignore": "year", "cost": {"Gentoo": 3}, "confidence": 0.1}
     assert fetch(service, run, "source").text == dss.learn(examples / "penguins.csv", **options).text
     expected = dss.evaluate(examples / "penguins.csv", folds=3, **options)
@@ -50,7 +51,7 @@ def test_a_run_gives_the_rules_and_the_figures_of_python(service, examples):
     assert run["result"]["accuracy"] == expected.accuracy
     assert len(fetch(service, run, "evaluation?format=tables").json["confusion"]["rows"]) == 3
     pruned, unpruned = (
-        fetch(service, run, f"tree?pruned={each}", learning_schemas.GrownTree).json["nodes"] for each in (True, False)
+        fetch(service, run, f"tree?pruned={each}", schemas.GrownTree).json["nodes"] for each in (True, False)
     )
     assert len(pruned) < len(unpruned)
     assert sum("outcome" in node for node in unpruned) == run["result"]["unpruned_leaves"]
@@ -61,7 +62,7 @@ def test_a_node_has_its_cases_and_the_textbooks_gains(service):
     run = learned(service, "play-tennis", "algorithm=id3")
     tree = fetch(service, run, "tree?pruned=false").json
     assert (run["result"]["unpruned_leaves"], sorted(tree["growth"])) == (None, list(range(8)))
-    root = fetch(service, run, "nodes/0", learning_schemas.NodeDetail).json
+    root = fetch(service, run, "nodes/0", schemas.NodeDetail).json
     assert [row[:2] for row in root["working"]["rows"][:2]] == [["Outlook", "0.247"], ["Humidity", "0.152"]]
     sunny = next(place for place, node in enumerate(tree["nodes"]) if node["branch"] == "Sunny")
     cases = fetch(service, run, f"nodes/{sunny}?offset=1&limit=3").json["cases"]
@@ -74,7 +75,7 @@ def test_a_number_is_measured_by_its_errors(service):
     assert learned(service, table)["error"]["code"] == "continuous-target"
     run = learned(service, table, "algorithm=cart&folds=2&set=folds=2")
     assert (run["result"]["accuracy"], 0 < run["result"]["rmse"] < 5) == (None, True)
-    assert fetch(service, run, "nodes/1", learning_schemas.NodeDetail).json["cases"]["total"] == 16
+    assert fetch(service, run, "nodes/1", schemas.NodeDetail).json["cases"]["total"] == 16
     service.request("DELETE", f"/v1/tables/{table}", None, ADMIN)
     assert service.get(f"/v1/runs?table={table}", ADMIN).json == {"runs": []}
 
@@ -84,7 +85,7 @@ def test_a_list_has_no_tree_and_a_failed_run_no_result(service):
         fetch(service, learned(service, "play-tennis", "algorithm=c45rules&folds=2"), "tree").json["code"] == "no-tree"
     )
     run = learned(service, "play-tennis", "set=confidence=7")
-    assert (run["state"], run["error"]["code"], learning_schemas.Run().validate(run)) == ("failed", "bad-option", {})
+    assert (run["state"], run["error"]["code"], schemas.Run().validate(run)) == ("failed", "bad-option", {})
     assert fetch(service, run, "source").json["code"] == "not-done"
 
 

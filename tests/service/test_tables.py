@@ -7,7 +7,9 @@ import stat
 
 import pytest
 
-from dss.service import create_app, learning_schemas, limits, review_schemas
+from dss.service import create_app, limits
+from dss.service.schemas import tables as schemas
+from dss.service.schemas.reviewing import TreePath
 from tests.service.learning import upload
 from tests.service.support import ADMIN, ADMIN_TOKEN, DECIDER, InProcess, edit, eventually
 
@@ -25,13 +27,13 @@ def service(tmp_path_factory):
 
 def profile(service, table, query=""):
     answer = service.get(f"/v1/tables/{table}?{query}", ADMIN)
-    assert learning_schemas.Profile().validate(answer.json) == {}, answer.text
+    assert schemas.Profile().validate(answer.json) == {}, answer.text
     return answer.json
 
 
 def uploads(service):
     listing = service.get("/v1/tables", ADMIN).json
-    assert learning_schemas.StoredTables().validate(listing) == {}
+    assert schemas.StoredTables().validate(listing) == {}
     return [each["id"] for each in listing["tables"] if not each["example"]]
 
 
@@ -92,7 +94,7 @@ def test_a_cases_path_runs_through_the_rule_sets_tree(service):
 
     def rules(case):
         answer = service.post("/v1/rulesets/bands/tree/path", {"input": case}).json
-        assert review_schemas.TreePath().validate(answer) == {}
+        assert TreePath().validate(answer) == {}
         return [nodes[place].get("rule") for place in answer["nodes"]]
 
     assert (rules({"age": 30}), rules({})) == ([None, "old_0"], [None, "young_0", "old_0"])

@@ -7,25 +7,24 @@ from dss.engine.values import wanted
 from dss.engine.wording import value_text
 from dss.rules.parser import token_patterns
 from dss.rules.spelling import KEYWORDS
-from dss.service import authoring_jobs, glossary, jobs
-from dss.service import authoring_schemas as schemas
 from dss.service.access import Access
 from dss.service.bodies import parse_json, read_body
+from dss.service.jobs import authoring as jobs
 from dss.service.limits import MAX_CASE_BYTES
-from dss.service.operation import Call, Routes
-from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
-from dss.service.routes.reviewing import run_job, stored_text, task_of
-from dss.service.schemas import VersionQuery, load
+from dss.service.operation import RULESET, TEXT, Call, Routes
+from dss.service.replies import Refusal, Reply, both_given, json_reply, text_reply
+from dss.service.routes.tasks import run_job, stored_text, task_of
+from dss.service.schemas import authoring as schemas
+from dss.service.schemas import glossary
+from dss.service.schemas.common import VersionQuery
+from dss.service.schemas.loading import load
 
 routes = Routes()
 
-_SET = "/v1/rulesets/{name}"
 _HIGHLIGHTED = ("COMMENT", "STRING", "SCALAR", "TAG", "NAME")
-_TEXT = {"text/plain": None}
-_RULES = {"query": schemas.RulesQuery, "replies": {JSON: schemas.RuleList}}
 
 
-@routes.add("GET", "/v1/language", Access.PUBLIC, replies={JSON: schemas.Language})
+@routes.get("/v1/language", Access.PUBLIC, schemas.Language)
 def language(call: Call) -> Reply:
     """The keywords and tokens of the rule language, and the API's terms in plain words."""
     # A possessive repeat only saves time, and JavaScript has none.
@@ -36,7 +35,7 @@ def language(call: Call) -> Reply:
     return json_reply({"keywords": sorted(KEYWORDS), "tokens": tokens, **terms})
 
 
-@routes.add("GET", f"{_SET}/declarations", Access.DECIDE, query=VersionQuery, replies={JSON: schemas.Declarations})
+@routes.get(f"{RULESET}/declarations", Access.DECIDE, schemas.Declarations, query=VersionQuery)
 def declarations(call: Call, name: str) -> Reply:
     """The inputs and the target, as a form needs them."""
     rules = call.rules(name)
@@ -52,87 +51,55 @@ def declarations(call: Call, name: str) -> Reply:
         }
         for declared in rules.ruleset.inputs
     ]
-    target = authoring_jobs.described_target(rules.ruleset)
+    target = jobs.described_target(rules.ruleset)
     return json_reply({"ruleset": name, "version": rules.version, "inputs": inputs, "target": target})
 
 
-@routes.add("GET", f"{_SET}/rules", Access.READ, **_RULES)
+@routes.get(f"{RULESET}/rules", Access.READ, schemas.RuleList, query=schemas.RulesQuery)
 def get_rules(call: Call, name: str) -> Reply:
     """The rules of the live version in their order, each with its evidence."""
-    return run_job(call, authoring_jobs.list_rules, task_of(call, name), call.text(name, call.query.get("version")))
+    return run_job(call, jobs.list_rules, task_of(call, name), call.text(name))
 
 
-@routes.add("POST", f"{_SET}/rules", Access.READ, body=_TEXT, body_optional=True, **_RULES)
+@routes.post(f"{RULESET}/rules", Access.READ, schemas.RuleList, optional=TEXT, query=schemas.RulesQuery)
 def list_rules(call: Call, name: str) -> Reply:
     """The same for an unsaved text."""
     task = task_of(call, name, "text")
-    return run_job(call, authoring_jobs.list_rules, task, stored_text(call, task))
+    return run_job(call, jobs.list_rules, task, stored_text(call, task))
 
 
-@routes.add(
-    "POST",
-    f"{_SET}/complete",
-    Access.READ,
-    query=schemas.PlaceQuery,
-    body=_TEXT,
-    body_optional=True,
-    replies={JSON: schemas.Completion},
-)
+@routes.post(f"{RULESET}/complete", Access.READ, schemas.Completion, query=schemas.PlaceQuery, optional=TEXT)
 def complete(call: Call, name: str) -> Reply:
     """The inputs, labels and keywords that may be typed at a place in an unsaved text."""
-    return run_job(call, authoring_jobs.complete, task_of(call, name, "text"))
+    return run_job(call, jobs.complete, task_of(call, name, "text"))
 
 
-@routes.add(
-    "POST",
-    f"{_SET}/diff/lines",
-    Access.READ,
-    query=schemas.LinesQuery,
-    body=_TEXT,
-    body_optional=True,
-    replies={JSON: schemas.ChangedLines},
-)
+@routes.post(f"{RULESET}/diff/lines", Access.READ, schemas.ChangedLines, query=schemas.LinesQuery, optional=TEXT)
 def diff_lines(call: Call, name: str) -> Reply:
     """The lines that an unsaved text, or another version, adds and removes."""
     task, query = task_of(call, name, "text"), call.query
     if task.body and "new" in query:
-        raise Refusal(422, "bad-body", "both a text and `new` are given", "Send only one of them.")
+        raise both_given("a text", "new")
     new = call.text(name, query.get("new")) if query and not task.body else None
-    return run_job(call, authoring_jobs.changed_lines, task, call.text(name, query.get("old")), new)
+    return run_job(call, jobs.changed_lines, task, call.text(name, query.get("old")), new)
 
 
-@routes.add(
-    "POST",
-    f"{_SET}/merge",
-    Access.READ,
-    query=schemas.MergeQuery,
-    body=_TEXT,
-    body_optional=True,
-    replies={JSON: schemas.Merged},
-)
+@routes.post(f"{RULESET}/merge", Access.READ, schemas.Merged, query=schemas.MergeQuery, optional=TEXT)
 def merge(call: Call, name: str) -> Reply:
     """An unsaved text together with what has gone live since its `base`. Nothing goes live."""
     base = call.text(name, call.query["base"]) if "base" in call.query else None
-    return run_job(call, authoring_jobs.merge, task_of(call, name, "text"), base, call.text(name, None))
+    return run_job(call, jobs.merge, task_of(call, name, "text"), base, call.text(name))
 
 
-@routes.add(
-    "POST",
-    f"{_SET}/tests",
-    Access.READ,
-    query=VersionQuery,
-    body={JSON: schemas.TestRequest},
-    replies={JSON: schemas.Tested},
-)
+@routes.post(f"{RULESET}/tests", Access.READ, schemas.Tested, query=VersionQuery, body=schemas.TestRequest)
 def add_test(call: Call, name: str) -> Reply:
     """The live text with a TEST that expects the answer which a case gets now. Nothing goes live."""
-    text, document = call.text(name, call.query.get("version")), parse_json(read_body(call.request, MAX_CASE_BYTES))
+    text, document = call.text(name), parse_json(read_body(call.request, MAX_CASE_BYTES))
     asked = load(schemas.TestRequest(), document, "bad-body", 'Send {"title": "...", "input": {"NAME": VALUE, ...}}.')
-    task = jobs.Task(name, call.query, (), b"", None, "")
-    return run_job(call, authoring_jobs.add_test, task, text, asked["title"], asked["input"])
+    return run_job(call, jobs.add_test, task_of(call, name), text, asked["title"], asked["input"])
 
 
-@routes.add("GET", f"{_SET}/file", Access.ADMIN, replies=_TEXT)
+@routes.get(f"{RULESET}/file", Access.ADMIN, TEXT)
 def get_file(call: Call, name: str) -> Reply:
     """The text of the rule set's file as it is now, so that a rejected one can be mended."""
     call.check_name(name)

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from dss.api import Rules
 from dss.errors import DataError
-from dss.service import schemas, table_jobs
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
-from dss.service.generated import schemas_for
+from dss.service.jobs.tables import weigh
 from dss.service.limits import MAX_BATCH_BYTES, MAX_CASE_BYTES, MAX_JSON_ROWS, MAX_NOTICE_BYTES
-from dss.service.operation import Call, Routes
+from dss.service.operation import RULESET, Call, Routes
 from dss.service.replies import (
     JSON,
     NOTICES_HEADER,
@@ -22,9 +21,13 @@ from dss.service.replies import (
     VERSION_HEADER,
     Refusal,
     Reply,
+    both_given,
     json_reply,
     text_reply,
 )
+from dss.service.schemas import deciding as schemas
+from dss.service.schemas.generated import schemas_for
+from dss.service.schemas.loading import load
 from dss.text import NameIndex
 
 if TYPE_CHECKING:
@@ -36,13 +39,8 @@ routes = Routes()
 _PACKED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")
 
 
-@routes.add(
-    "POST",
-    "/v1/rulesets/{name}/decide",
-    Access.DECIDE,
-    query=schemas.DecideQuery,
-    body={JSON: schemas.DecideRequest},
-    replies={JSON: schemas.Decision},
+@routes.post(
+    f"{RULESET}/decide", Access.DECIDE, schemas.Decision, query=schemas.DecideQuery, body=schemas.DecideRequest
 )
 def decide(call: Call, name: str) -> Reply:
     """Decide one case, and say why."""
@@ -51,7 +49,7 @@ def decide(call: Call, name: str) -> Reply:
     # Loading a schema costs more than deciding, and of a body in this shape it would only ask the engine.
     if type(document) is not dict or len(document) != 1 or type(document.get("input")) is not dict:
         hint = 'Send {"input": {"NAME": VALUE, ...}}.'
-        schemas.load(schemas_for(rules, ignore_extra).decide(), document, "bad-body", hint)
+        load(schemas_for(rules, ignore_extra).decide(), document, "bad-body", hint)
     case = document["input"]
     answer = rules.decide(case, full="explain" in call.query, ignore_extra=ignore_extra).to_dict()
     if call.service.recorder:
@@ -63,14 +61,12 @@ def decide(call: Call, name: str) -> Reply:
     return json_reply(answer)
 
 
-@routes.add(
-    "POST",
-    "/v1/rulesets/{name}/score",
+@routes.post(
+    f"{RULESET}/score",
     Access.DECIDE,
+    {JSON: schemas.Decisions, "text/csv": None},
     query=schemas.ScoreQuery,
-    body={JSON: schemas.ScoreRequest, "text/csv": None},
-    body_optional=True,
-    replies={JSON: schemas.Decisions, "text/csv": None},
+    optional={JSON: schemas.ScoreRequest, "text/csv": None},
 )
 def score(call: Call, name: str) -> Reply:
     """Decide many cases with one version. An invalid case marks only its own row. CSV gives CSV."""
@@ -80,7 +76,7 @@ def score(call: Call, name: str) -> Reply:
         hint = "Send it as CSV, or put it in /v1/tables and name it with ?table=."
         raise Refusal(415, "packed", "this route takes no compressed table as its body", hint)
     if stored and stored.content.startswith(_PACKED):
-        weighed = call.service.offload.run(partial(table_jobs.weigh, stored, call.query))
+        weighed = call.service.offload.run(partial(weigh, stored, call.query))
         if weighed.status_code != 200:
             return weighed
     media_type, start = call.request.mimetype, body[:1024].removeprefix(codecs.BOM_UTF8).lstrip()[:1]
@@ -99,7 +95,7 @@ def _stored_table(call: Call, body: bytes) -> "Upload | None":
     if (table := call.table()) is None:
         return None
     if body:
-        raise Refusal(422, "bad-body", "both a body and `table` are given", "Send only one of them.")
+        raise both_given("a body", "table")
     if table.about()["bytes"] > MAX_BATCH_BYTES:
         detail = f"the table is over this route's limit of {MAX_BATCH_BYTES:,} bytes"
         raise Refusal(413, "too-large", detail, "Send it in parts, or use `dss score`.")
@@ -113,7 +109,7 @@ def _score_json(call: Call, rules: Rules, body: bytes) -> tuple[Reply, Counter[s
         detail = f"a JSON batch holds up to {MAX_JSON_ROWS:,} cases"
         raise Refusal(413, "too-many-rows", detail, "Send it in parts, or as CSV.")
     if type(cases) is not list or len(document) != 1 or any(type(case) is not dict for case in cases):
-        schemas.load(schemas.ScoreRequest(), document, "bad-body", 'Send {"inputs": [{"NAME": VALUE, ...}, ...]}.')
+        load(schemas.ScoreRequest(), document, "bad-body", 'Send {"inputs": [{"NAME": VALUE, ...}, ...]}.')
     ignore_extra = "extra" in call.query
     answers = [rules.engine.decide(case, ignore_extra=ignore_extra).to_dict() for case in document["inputs"]]
     if "probability" in call.query:
@@ -133,7 +129,7 @@ def _add_probability(rules: Rules, name: str, answers: list[dict[str, Any]]) -> 
 
 
 def _score_csv(call: Call, rules: Rules, body: bytes, stored: "Upload | None") -> tuple[Reply, Counter[str]]:
-    from dss.service.tables import score_body
+    from dss.service.scoring import score_body
 
     def record(cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:
         _record(call, rules, cases, answers)

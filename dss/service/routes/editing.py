@@ -7,47 +7,45 @@ from flask import Request
 from dss.errors import DssError
 from dss.rules.limits import MAX_BYTES
 from dss.rules.source import decode_source, version_of
-from dss.service import schemas
 from dss.service.access import Access
 from dss.service.bodies import line_break_hint, parse_json, read_body
-from dss.service.editor import Outcome
-from dss.service.folder import NAME_HINT, SUFFIX, is_name
 from dss.service.limits import MAX_CASE_BYTES, MAX_PAGE_ROWS
-from dss.service.operation import Call, Routes
-from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
-from dss.service.vetting import vet
+from dss.service.live.editor import Outcome
+from dss.service.live.folder import SUFFIX
+from dss.service.live.vetting import vet
+from dss.service.operation import RULESET, TEXT, Call, Routes, require_name
+from dss.service.replies import Refusal, Reply, json_reply, text_reply
+from dss.service.schemas import editing as schemas
+from dss.service.schemas.common import VersionQuery
+from dss.service.schemas.loading import load
 from dss.text import fold
 
 routes = Routes()
 
-_SOURCE = "/v1/rulesets/{name}/source"
-_TEXT = {"text/plain": None}
-_CHANGE = {JSON: schemas.Change}
+_SOURCE = f"{RULESET}/source"
 _IF_MATCH = {"If-Match": "The version that the change is based on, as the ETag gave it."}
 
 
-@routes.add("GET", _SOURCE, Access.READ, query=schemas.VersionQuery, replies=_TEXT)
+@routes.get(_SOURCE, Access.READ, TEXT, query=VersionQuery)
 def get_source(call: Call, name: str) -> Reply:
     """The text of a rule set. Its ETag is the version."""
-    text = call.text(name, call.query.get("version"))
+    text = call.text(name)
     return text_reply(text, "text/plain", {"ETag": f'"{version_of(text)}"'})
 
 
-@routes.add(
-    "PUT",
+@routes.put(
     _SOURCE,
     Access.ADMIN,
+    schemas.Change,
     query=schemas.MessageQuery,
     headers=_IF_MATCH | {"If-None-Match": "`*`, to create a rule set and never replace one."},
-    body=_TEXT,
-    replies=_CHANGE,
+    body=TEXT,
     statuses=(200, 201),
     errors=(412, 428),
 )
 def put_source(call: Call, name: str) -> Reply:
     """Create a rule set, or replace the version that If-Match names."""
-    if not is_name(name):
-        raise Refusal(422, "name", "a rule set cannot have this name", NAME_HINT)
+    require_name(name)
     call.check_name(name)
     request, body = call.request, read_body(call.request, MAX_BYTES)
     try:
@@ -67,9 +65,7 @@ def put_source(call: Call, name: str) -> Reply:
     return _changed(outcome, 201 if outcome.created else 200)
 
 
-@routes.add(
-    "DELETE", _SOURCE, Access.ADMIN, query=schemas.MessageQuery, headers=_IF_MATCH, replies=_CHANGE, errors=(412,)
-)
+@routes.delete(_SOURCE, Access.ADMIN, schemas.Change, query=schemas.MessageQuery, headers=_IF_MATCH, errors=(412,))
 def delete_source(call: Call, name: str) -> Reply:
     """Stop serving a rule set, and remove its file. Its history stays."""
     call.check_name(name)
@@ -82,9 +78,7 @@ def delete_source(call: Call, name: str) -> Reply:
     return _changed(call.service.editor.publish(name, None, "delete", call.query.get("message"), check))
 
 
-@routes.add(
-    "GET", "/v1/rulesets/{name}/versions", Access.READ, query=schemas.HistoryQuery, replies={JSON: schemas.Versions}
-)
+@routes.get(f"{RULESET}/versions", Access.READ, schemas.Versions, query=schemas.HistoryQuery)
 def list_versions(call: Call, name: str) -> Reply:
     """Every version that went live, newest first."""
     call.check_name(name)
@@ -95,21 +89,19 @@ def list_versions(call: Call, name: str) -> Reply:
     return json_reply({"versions": found[:limit], "next": found[limit - 1].revision if found[limit:] else None})
 
 
-@routes.add(
-    "POST",
-    "/v1/rulesets/{name}/rollback",
+@routes.post(
+    f"{RULESET}/rollback",
     Access.ADMIN,
+    schemas.Change,
     headers=_IF_MATCH,
-    body={JSON: schemas.RollbackRequest},
-    body_optional=True,
-    replies=_CHANGE,
+    optional=schemas.RollbackRequest,
     errors=(409, 412),
 )
 def rollback(call: Call, name: str) -> Reply:
     """Make an earlier version live again, or restore a deleted rule set."""
     call.check_name(name)
     body = parse_json(read_body(call.request, MAX_CASE_BYTES) or b"{}")
-    asked = schemas.load(schemas.RollbackRequest(), body, "bad-body", 'Send {"version": "..."}, or nothing.')
+    asked = load(schemas.RollbackRequest(), body, "bad-body", 'Send {"version": "..."}, or nothing.')
     undone, version = (None, asked["version"]) if "version" in asked else _last_change(call, name)
 
     def check(live: str | None) -> None:

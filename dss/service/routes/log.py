@@ -1,19 +1,17 @@
 """Reading the decision log."""
 
-from dss.rules.model import Rule, Spread
-from dss.service import schemas
+from dss.engine.splits import weight_of
 from dss.service.access import Access
-from dss.service.operation import Call, Routes
-from dss.service.replies import JSON, Refusal, Reply, json_reply
+from dss.service.operation import RULESET, Call, Routes
+from dss.service.replies import Refusal, Reply, json_reply
+from dss.service.schemas import log as schemas
 from dss.store.decisions import Selection
 from dss.text import printable
 
 routes = Routes()
 
 
-@routes.add(
-    "GET", "/v1/rulesets/{name}/decisions", Access.ADMIN, query=schemas.LogQuery, replies={JSON: schemas.LogPage}
-)
+@routes.get(f"{RULESET}/decisions", Access.ADMIN, schemas.LogPage, query=schemas.LogQuery)
 def list_decisions(call: Call, name: str) -> Reply:
     """Logged decisions, newest first."""
     call.check_name(name)
@@ -26,7 +24,7 @@ def list_decisions(call: Call, name: str) -> Reply:
     return json_reply({"logging": call.service.settings.log, "decisions": found[:limit], "next": after})
 
 
-@routes.add("GET", "/v1/rulesets/{name}/decisions/{id}", Access.ADMIN, replies={JSON: schemas.LogEntry})
+@routes.get(f"{RULESET}/decisions/{{id}}", Access.ADMIN, schemas.LogEntry)
 def get_decision(call: Call, name: str, id: str) -> Reply:
     """One logged decision."""
     call.check_name(name)
@@ -36,7 +34,7 @@ def get_decision(call: Call, name: str, id: str) -> Reply:
     return json_reply(found[0])
 
 
-@routes.add("GET", "/v1/rulesets/{name}/drift", Access.ADMIN, query=schemas.PeriodQuery, replies={JSON: schemas.Drift})
+@routes.get(f"{RULESET}/drift", Access.ADMIN, schemas.Drift, query=schemas.PeriodQuery)
 def drift(call: Call, name: str) -> Reply:
     """How often each rule of one version fires, beside its share of the training cases."""
     rules = call.rules(name)
@@ -44,7 +42,9 @@ def drift(call: Call, name: str) -> Reply:
     without_rule = fired.pop(None, 0)
     # Training cases all reach a rule, so only such cases are compared with them.
     live_total = sum(fired.values())
-    weights = [_training_weight(rule) for rule in rules.ruleset.rules]
+    weights = [
+        weight_of(rule.evidence) if rule.learned and rule.evidence is not None else None for rule in rules.ruleset.rules
+    ]
     training_total = sum(weight or 0 for weight in weights)
     rows = [
         {
@@ -58,9 +58,3 @@ def drift(call: Call, name: str) -> Reply:
     counts = {"decisions": live_total + without_rule, "without_rule": without_rule}
     about = {"logging": call.service.settings.log, "ruleset": name, "version": rules.version}
     return json_reply({**about, **counts, "rules": rows})
-
-
-def _training_weight(rule: Rule) -> float | None:
-    if rule.evidence is None or not rule.learned:
-        return None
-    return rule.evidence.count if isinstance(rule.evidence, Spread) else sum(rule.evidence.values())

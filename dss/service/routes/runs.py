@@ -4,64 +4,60 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dss.service import learning_schemas as schemas
 from dss.service.access import Access
-from dss.service.jobs import DRAWING_TYPES, drawing_reply
-from dss.service.operation import Call, Routes
-from dss.service.replies import JSON, Refusal, Reply, json_reply, text_reply
+from dss.service.operation import TEXT, Call, Routes
+from dss.service.replies import DRAWING_TYPES, JSON, Refusal, Reply, drawing_reply, json_reply, text_reply
+from dss.service.schemas import runs as schemas
 
 routes = Routes()
 
-_RUN = {JSON: schemas.Run}
 _DRAWING = {JSON: schemas.GrownTree, **dict.fromkeys(DRAWING_TYPES.values())}
 
 
-@routes.add("POST", "/v1/runs", Access.ADMIN, query=schemas.RunQuery, replies=_RUN, statuses=(202,), errors=(409,))
+@routes.post("/v1/runs", Access.ADMIN, schemas.Run, query=schemas.RunQuery, statuses=(202,), errors=(409,))
 def start_run(call: Call) -> Reply:
     """Start to learn from a stored table, and to cross-validate. Nothing goes live."""
     table = call.service.tables.find(call.query["table"])
     return json_reply(call.service.runs.start(table, call.query), 202)
 
 
-@routes.add("GET", "/v1/runs", Access.ADMIN, query=schemas.RunsQuery, replies={JSON: schemas.Runs})
+@routes.get("/v1/runs", Access.ADMIN, schemas.Runs, query=schemas.RunsQuery)
 def list_runs(call: Call) -> Reply:
     """The runs, or those of one table."""
     return json_reply({"runs": call.service.runs.listed(call.query.get("table"))})
 
 
-@routes.add("GET", "/v1/runs/{run}", Access.ADMIN, replies=_RUN)
+@routes.get("/v1/runs/{run}", Access.ADMIN, schemas.Run)
 def get_run(call: Call, run: str) -> Reply:
     """A run's progress, and then its result or its error."""
     return json_reply(call.service.runs.status(run))
 
 
-@routes.add("POST", "/v1/runs/{run}/cancel", Access.ADMIN, replies=_RUN)
+@routes.post("/v1/runs/{run}/cancel", Access.ADMIN, schemas.Run)
 def cancel_run(call: Call, run: str) -> Reply:
     """End a run's process. A run that has ended stays as it is."""
     return json_reply(call.service.runs.cancel(run))
 
 
-@routes.add("DELETE", "/v1/runs/{run}", Access.ADMIN, replies=_RUN)
+@routes.delete("/v1/runs/{run}", Access.ADMIN, schemas.Run)
 def delete_run(call: Call, run: str) -> Reply:
     """Cancel a run if need be, and forget it."""
     return json_reply(call.service.runs.remove(run))
 
 
-@routes.add("GET", "/v1/runs/{run}/source", Access.ADMIN, replies={"text/plain": None}, errors=(409,))
+@routes.get("/v1/runs/{run}/source", Access.ADMIN, TEXT, errors=(409,))
 def get_run_source(call: Call, run: str) -> Reply:
     """The rules that were learned from all the rows, ready for a PUT."""
     return text_reply(call.service.runs.read(run, "source"), "text/plain")
 
 
-@routes.add(
-    "GET", "/v1/runs/{run}/evaluation", Access.ADMIN, query=schemas.EvaluationQuery, replies={JSON: None}, errors=(409,)
-)
+@routes.get("/v1/runs/{run}/evaluation", Access.ADMIN, {JSON: None}, query=schemas.EvaluationQuery, errors=(409,))
 def get_run_evaluation(call: Call, run: str) -> Reply:
     """The cross-validation, as `dss evaluate --json` gives it."""
     return Reply(call.service.runs.read(run, f"evaluation.{call.query['format']}"), content_type=JSON)
 
 
-@routes.add("GET", "/v1/runs/{run}/tree", Access.ADMIN, query=schemas.RunTreeQuery, replies=_DRAWING, errors=(409,))
+@routes.get("/v1/runs/{run}/tree", Access.ADMIN, _DRAWING, query=schemas.RunTreeQuery, errors=(409,))
 def get_run_tree(call: Call, run: str) -> Reply:
     """The tree that was grown, pruned or not."""
     form = call.query["format"]
@@ -69,14 +65,7 @@ def get_run_tree(call: Call, run: str) -> Reply:
     return Reply(drawing, content_type=JSON) if form == "json" else drawing_reply(drawing, form)
 
 
-@routes.add(
-    "GET",
-    "/v1/runs/{run}/nodes/{node}",
-    Access.ADMIN,
-    query=schemas.NodeQuery,
-    replies={JSON: schemas.NodeDetail},
-    errors=(409,),
-)
+@routes.get("/v1/runs/{run}/nodes/{node}", Access.ADMIN, schemas.NodeDetail, query=schemas.NodeQuery, errors=(409,))
 def get_run_node(call: Call, run: str, node: str) -> Reply:
     """The training cases at one node of that tree, and its gain table."""
     stem, about = _tree(call, run), call.service.runs.status(run)
@@ -97,6 +86,6 @@ def _tree(call: Call, run: str) -> Path:
 
 def _node(*arguments: Any) -> Reply:
     # Only the other process is to load the learner.
-    from dss.service.run_jobs import node
+    from dss.service.jobs.runs import node
 
     return node(*arguments)

@@ -5,36 +5,36 @@ from typing import Any
 from flask import render_template
 
 from dss.errors import Problem
-from dss.service import schemas
 from dss.service.access import Access
-from dss.service.catalog import Snapshot
-from dss.service.operation import Call, Routes
-from dss.service.reconcile import Standing
+from dss.service.live.catalog import Snapshot
+from dss.service.live.reconcile import Standing
+from dss.service.operation import TEXT, Call, Routes
 from dss.service.replies import JSON, PAGE_POLICY, Refusal, Reply, json_reply, text_reply
+from dss.service.schemas import status as schemas
 
 routes = Routes()
 
 
-@routes.add("GET", "/v1/rulesets", Access.DECIDE, replies={JSON: schemas.RuleSets})
+@routes.get("/v1/rulesets", Access.DECIDE, schemas.RuleSets)
 def list_rulesets(call: Call) -> Reply:
     """The rule sets, each with its live version and the state of its file."""
     return json_reply({"rulesets": _listing(call, call.service.catalog.snapshot)})
 
 
-@routes.add("POST", "/v1/reload", Access.ADMIN, replies={JSON: schemas.RuleSets})
+@routes.post("/v1/reload", Access.ADMIN, schemas.RuleSets)
 def reload(call: Call) -> Reply:
     """Read the files now, wait until every worker agrees, and list the rule sets."""
     call.service.editor.reload()
     return list_rulesets(call)
 
 
-@routes.add("GET", "/healthz", Access.PUBLIC, replies={JSON: schemas.Health})
+@routes.get("/healthz", Access.PUBLIC, schemas.Health)
 def healthz(call: Call) -> Reply:
     """Whether the process answers."""
     return json_reply({"status": "ok"})
 
 
-@routes.add("GET", "/readyz", Access.PUBLIC, replies={JSON: schemas.Readiness})
+@routes.get("/readyz", Access.PUBLIC, schemas.Readiness)
 def readyz(call: Call) -> Reply:
     """Whether it can decide. A rejected save shows in the body, but the last good version is still ready."""
     snapshot, trouble = call.service.catalog.snapshot, call.service.trouble()
@@ -51,26 +51,26 @@ def readyz(call: Call) -> Reply:
     return json_reply({"status": "degraded" if degraded else "ready", "errors": errors, "rulesets": rulesets})
 
 
-@routes.add("GET", "/metrics", Access.DECIDE, replies={"text/plain": None})
+@routes.get("/metrics", Access.DECIDE, TEXT)
 def metrics(call: Call) -> Reply:
     """Prometheus metrics, summed over the workers."""
     return text_reply(call.service.metrics.exposition(call.service.catalog.snapshot), "text/plain; version=0.0.4")
 
 
-@routes.add("GET", "/openapi.json", Access.DECIDE, replies={JSON: None})
+@routes.get("/openapi.json", Access.DECIDE, {JSON: None})
 def openapi(call: Call) -> Reply:
     """This API in OpenAPI 3.1, with typed routes for each live rule set."""
     return json_reply(_document(call))
 
 
-@routes.add("GET", "/docs", Access.PUBLIC, replies={"text/html": None})
+@routes.get("/docs", Access.PUBLIC, {"text/html": None})
 def docs(call: Call) -> Reply:
     """This API as a page. It names the rule sets only to those who may use them."""
     page = render_template("docs.html", api=_document(call))
     return text_reply(page, "text/html", {"Content-Security-Policy": PAGE_POLICY})
 
 
-@routes.add("GET", "/v1/access", Access.PUBLIC, replies={JSON: schemas.Allowed})
+@routes.get("/v1/access", Access.PUBLIC, schemas.Allowed)
 def access(call: Call) -> Reply:
     """What this caller may do, with the token that it sent or with none."""
     environ = call.request.environ

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dss.service.reconcile import State
+from dss.service.live.reconcile import State
 
 
 class Term(NamedTuple):

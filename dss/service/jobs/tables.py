@@ -1,4 +1,4 @@
-"""What another process does with a stored table."""
+"""Storing a table, and looking into one that is stored."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from dss.service.jobs import Task
-from dss.service.limits import MAX_BATCH_BYTES
+from dss.service.jobs.task import Task
+from dss.service.limits import MAX_BATCH_BYTES, MAX_SHOWN_COLUMNS
 from dss.service.replies import Refusal, Reply, json_reply
-from dss.service.schemas import read_options
-from dss.service.scratch import StoredTable, Tables
+from dss.service.schemas.loading import read_options
+from dss.service.scratch.tables import StoredTable, Tables
 from dss.text import printable
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from dss.data.source import Upload
 
 _FIRST_ROWS = 10
-_MOST_COLUMNS = 40
 
 
 def store(task: Task, tables: Tables) -> Reply:
@@ -59,7 +58,7 @@ def profile(table: StoredTable, query: Mapping[str, Any]) -> Reply:
         # A column may have as many labels as the table has rows.
         column |= {"distinct": len(column.pop("labels")) or None, "distribution": spread}
         column.pop("counts", None)
-    first = shown_rows(reading.columns[:_MOST_COLUMNS], np.arange(min(reading.rows, _FIRST_ROWS)))
+    first = shown_rows(reading.columns[:MAX_SHOWN_COLUMNS], np.arange(min(reading.rows, _FIRST_ROWS)))
     return json_reply({"table": table.about(), **report, "legend": legend, "first_rows": first})
 
 

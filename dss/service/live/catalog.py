@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from dss.api import Rules
 from dss.errors import DssError, Problem
-from dss.service.folder import Folder, Saved
-from dss.service.home import LOCK_WAIT_SECONDS, BusyError, Home
-from dss.service.reconcile import Reconciler, Standing, State
-from dss.service.roster import Roster
-from dss.service.vetting import Verdicts, prepare
+from dss.service.live.folder import Folder, Saved
+from dss.service.live.home import LOCK_WAIT_SECONDS, BusyError, Home
+from dss.service.live.reconcile import Reconciler, Standing, State
+from dss.service.live.roster import Roster
+from dss.service.live.vetting import Verdicts, prepare
 from dss.store.database import StoreError
 from dss.store.history import Change, History, Revision
 

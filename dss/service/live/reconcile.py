@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from dss.errors import DssError, Problem
-from dss.service.folder import Folder, Saved
-from dss.service.vetting import Verdicts
+from dss.service.live.folder import Folder, Saved
+from dss.service.live.vetting import Verdicts
 from dss.store.history import Change, History, Revision
 
 # Editors and version control delete a file and then create it. Looks are counted too, for a worker that was held up.

@@ -13,8 +13,8 @@ from dss.errors import DssError, Problem
 from dss.files import file_problem
 from dss.rules.limits import MAX_BYTES
 from dss.rules.source import decode_source, version_of
-from dss.service import swap
 from dss.service.limits import MAX_NAME_BYTES
+from dss.service.live import swap
 from dss.text import clean
 
 SUFFIX = ".rules"

@@ -1,4 +1,4 @@
-"""What `Offload` runs for an editor. None of it changes what is live."""
+"""What an editor asks: the rules as a list, completion, changed lines, a merge, a new TEST."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ from dss.rules.model import Rule, RuleSet, RuleTest, Spread
 from dss.rules.printer import format_condition, format_test
 from dss.rules.source import normalise_source, version_of
 from dss.rules.values import Value, from_number
-from dss.service import lines
-from dss.service.jobs import Task
+from dss.service.jobs import lines
+from dss.service.jobs.task import Task
 from dss.service.limits import MAX_DIFF_LINES
 from dss.service.replies import Refusal, Reply, json_reply
 

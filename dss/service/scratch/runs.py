@@ -17,10 +17,11 @@ from typing import IO, Any
 import orjson
 
 from dss.service import limits
-from dss.service.home import try_lock
-from dss.service.offload import Abandoned, Offload
+from dss.service.jobs.offload import Abandoned, Offload
+from dss.service.live.home import try_lock
 from dss.service.replies import Refusal, Reply, error_reply
-from dss.service.scratch import Shelf, StoredTable, read_json, write_json
+from dss.service.scratch.shelf import Shelf, read_json, write_json
+from dss.service.scratch.tables import StoredTable
 
 STATES = ("waiting", "running", "done", "failed", "cancelled")
 
@@ -139,7 +140,7 @@ class Runs:
 
 def _learn(folder: Path, table: StoredTable, settings: Mapping[str, Any]) -> Reply:
     # Only the other process is to load the learner.
-    from dss.service.run_jobs import learn
+    from dss.service.jobs.runs import learn
 
     return learn(folder, table, settings)
 

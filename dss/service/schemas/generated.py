@@ -8,8 +8,8 @@ from marshmallow import INCLUDE, Schema, ValidationError, fields, validate, vali
 from dss.api import Rules
 from dss.rules.model import Input
 from dss.rules.values import Kind, format_ordered
-from dss.service import schemas
 from dss.service.limits import MAX_JSON_ROWS
+from dss.service.schemas.deciding import Decision
 
 _JSON_TYPES: dict[Kind, dict[str, Any]] = {
     Kind.NUMBER: {"type": "number"},
@@ -51,7 +51,7 @@ def schemas_for(rules: Rules, ignore_extra: bool = False) -> RuleSetSchemas:
     return RuleSetSchemas(
         decide=Schema.from_dict({"input": fields.Nested(case, required=True, unknown=INCLUDE)}),
         score=Schema.from_dict({"inputs": cases}),
-        decision=schemas.Decision.from_dict({"decision": decision}),
+        decision=Decision.from_dict({"decision": decision}),
     )
 
 

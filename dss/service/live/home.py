@@ -15,7 +15,7 @@ import platformdirs
 
 from dss.errors import DssError, Problem
 from dss.files import replacing
-from dss.service.folder import SUFFIX, Folder
+from dss.service.live.folder import SUFFIX, Folder
 from dss.store.database import Database
 
 LOCK_WAIT_SECONDS = 30

@@ -1,4 +1,4 @@
-"""What another process does for a run: learn, measure and draw, and later look into one node."""
+"""The work of a run: learn, measure and draw, and later look into one node."""
 
 import logging
 import time
@@ -15,7 +15,7 @@ import orjson
 
 from dss.data.dataset import Dataset
 from dss.data.profile import shown_rows
-from dss.data.reading import Reading, ReadOptions
+from dss.data.reading import Reading
 from dss.drawing.formats import DRAWINGS
 from dss.drawing.outline import outline_nodes
 from dss.drawing.style import main_classes
@@ -23,13 +23,13 @@ from dss.evaluation import tables
 from dss.evaluation.algorithms import evaluate_learned
 from dss.evaluation.plans import Method
 from dss.learner import Learner
-from dss.learning import learn_from
 from dss.plugin.options import MAX_STEPS, PruningOptions, TreeOptions
-from dss.service import limits, table_jobs
-from dss.service.jobs import caught_notices, learner_asked
+from dss.service import limits
+from dss.service.jobs.learning import learn_and_report, learner_asked
+from dss.service.jobs.tables import read
 from dss.service.replies import Refusal, Reply, json_reply
-from dss.service.schemas import read_options
-from dss.service.scratch import StoredTable, read_json, write_json
+from dss.service.scratch.shelf import read_json, write_json
+from dss.service.scratch.tables import StoredTable
 from dss.trees.formats import tree_outline
 from dss.trees.passages import Passage, passages, path_to, shares_along
 from dss.trees.steps import Step
@@ -39,7 +39,6 @@ from dss.trees.working import step_in_words
 log = logging.getLogger("dss")
 
 _RULES_SHOWN = 20
-_MOST_COLUMNS = 40
 
 
 class _Progress(logging.Handler):
@@ -61,11 +60,10 @@ def learn(folder: Path, table: StoredTable, settings: Mapping[str, Any]) -> Repl
     started, learner = time.perf_counter(), learner_asked(settings, None)
     with _reporting(folder / "progress.json") as progress:
         log.info("reading the table")
-        reading = table_jobs.read(table, settings)
+        reading = read(table, settings)
         watched = _keeping_steps(learner, len(reading.dataset.inputs))
         progress.share = 0.05
-        with caught_notices() as notices:
-            learned = learn_from(table.upload(), ReadOptions(**read_options(settings)), watched)
+        learned, report = learn_and_report(table.upload(), settings, watched)
         rules, trees = learned.rules, {}
         (folder / "source").write_bytes(rules.text.encode())
         if learned.tree:
@@ -80,20 +78,15 @@ def learn(folder: Path, table: StoredTable, settings: Mapping[str, Any]) -> Repl
     scores = evaluation.models[0].scores
     return json_reply(
         {
-            "algorithm": learner.algorithm.name,
+            **report,
             "description": learner.describe(),
-            "target": evaluation.target,
-            "rows": len(learned.data),
             "inputs": len(learned.data.inputs),
-            "rules": len(rules.ruleset.rules),
-            "conditions": rules.ruleset.condition_count(),
             "leaves": trees.get("pruned"),
             "unpruned_leaves": trees.get("unpruned"),
             "accuracy": evaluation.accuracy,
             "rmse": getattr(scores, "rmse", None),
             "method": evaluation.method,
             "figures": tables.figures(scores, bool(evaluation.costs)),
-            "notices": notices,
             "seconds": round(time.perf_counter() - started, 3),
         }
     )
@@ -104,7 +97,7 @@ def node(stem: Path, table: StoredTable, settings: Mapping[str, Any], place: int
     ways = _passages(stem)
     if place > len(ways):
         raise Refusal(404, "no-node", f"this tree has the nodes 0 to {len(ways)}", "Give a place in its `nodes`.")
-    reading, path = table_jobs.read(table, settings), path_to(place, ways)
+    reading, path = read(table, settings), path_to(place, ways)
     shares = shares_along(path, reading.dataset)
     rows = np.flatnonzero(shares)
     # Whole cases say more than the fractions of those with gaps.
@@ -181,4 +174,4 @@ def _cells(reading: Reading, path: list[Passage], rows: np.ndarray) -> dict[str,
         # Duplicates were dropped, so the cases no longer line up with the table's rows.
         columns = {column.name: column for column in (data.target, *data.inputs)}
     names = list(dict.fromkeys([data.target.name, *(way.input for way in path), *columns]))
-    return shown_rows([columns[name] for name in names[:_MOST_COLUMNS]], rows)
+    return shown_rows([columns[name] for name in names[: limits.MAX_SHOWN_COLUMNS]], rows)

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from dss.service.home import Home, digest, try_lock
+from dss.service.live.home import Home, digest, try_lock
 
 _POLL_SECONDS = 0.025
 _LONGEST_REST_SECONDS = 0.4

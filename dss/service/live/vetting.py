@@ -9,7 +9,7 @@ from dss.api import Rules, parse
 from dss.collector import without_collections
 from dss.engine.testing import failed_tests
 from dss.errors import DssError, Problem, RuleFileError
-from dss.service.folder import SUFFIX, Saved
+from dss.service.live.folder import SUFFIX, Saved
 
 _LARGE_CHARACTERS = 100_000
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from dss.api import Rules
 from dss.errors import DssError
-from dss.service.catalog import Catalog
-from dss.service.folder import Saved
-from dss.service.home import Home
-from dss.service.reconcile import DELETION_GRACE_SECONDS, State, announce
+from dss.service.live.catalog import Catalog
+from dss.service.live.folder import Saved
+from dss.service.live.home import Home
+from dss.service.live.reconcile import DELETION_GRACE_SECONDS, State, announce
+from dss.service.live.roster import Roster
 from dss.service.replies import Refusal
-from dss.service.roster import Roster
 from dss.store.history import Change, Revision
 
 _AGREE_SECONDS = 60

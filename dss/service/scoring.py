@@ -16,7 +16,7 @@ from dss.data.writing import write_header, write_rows
 from dss.rules.values import Kind, format_ordered, from_number
 from dss.scoring import Scorer, Summary, score_csv, scoring
 from dss.service.limits import MAX_CSV_ROWS
-from dss.service.schemas import read_options
+from dss.service.schemas.loading import read_options
 
 # Stores the answers to these cases, and gives each answer its `id`.
 Record = Callable[[Sequence[Mapping[str, Any]], Sequence[dict[str, Any]]], None]

@@ -1,14 +1,24 @@
-"""The query strings and documents that an editor or a form needs."""
+"""What an editor or a form needs."""
 
 from marshmallow import Schema, fields, validate
 
 from dss.rules.values import Kind
-from dss.service.limits import MAX_DIFF_LINES, MAX_MESSAGE_CHARACTERS
-from dss.service.schemas import DecideRequest, VersionQuery, about, outcome, repeated, version_field
-
-
-def _text(description: str = "", *, null: bool = False) -> fields.String:
-    return fields.String(required=True, allow_none=null, metadata=about(description) if description else {})
+from dss.service.limits import (
+    MAX_DIFF_LINES,
+    MAX_MESSAGE_CHARACTERS,
+)
+from dss.service.schemas.common import OfVersion, VersionQuery
+from dss.service.schemas.deciding import DecideRequest
+from dss.service.schemas.members import (
+    about,
+    many,
+    nullable,
+    outcome,
+    repeated,
+    string,
+    strings,
+    version_field,
+)
 
 
 class RulesQuery(VersionQuery):
@@ -34,13 +44,13 @@ class TestRequest(DecideRequest):
 
 
 class Term(Schema):
-    label = _text()
-    meaning = _text()
+    label = string()
+    meaning = string()
     tone = fields.String(required=True, validate=validate.OneOf(["good", "info", "warn", "bad"]))
 
 
 class Language(Schema):
-    keywords = fields.List(fields.String(), required=True)
+    keywords = strings()
     tokens = fields.Dict(values=fields.String(), required=True, metadata=about("A regular expression for each kind."))
     statuses = fields.Dict(values=fields.Nested(Term), required=True, metadata=about("Those of a decision."))
     states = fields.Dict(values=fields.Nested(Term), required=True, metadata=about("Those of a rule set's file."))
@@ -48,80 +58,76 @@ class Language(Schema):
 
 
 class DeclaredInput(Schema):
-    name = _text()
+    name = string()
     type = fields.Enum(Kind, by_value=True, required=True)
-    labels = fields.List(fields.String(), required=True)
+    labels = strings()
     open = fields.Boolean(required=True, metadata=about("Whether other labels are accepted too."))
-    default = _text(null=True)
-    wanted = _text("What may be given, in words.")
+    default = string(null=True)
+    wanted = string("What may be given, in words.")
     tested = fields.Boolean(required=True, metadata=about("Whether any rule tests it."))
 
 
 class DeclaredTarget(Schema):
-    name = _text()
-    labels = fields.List(fields.String(), required=True, metadata=about("Empty for a number."))
-    classes = fields.List(fields.String(), required=True, metadata=about("Those to tell apart in a drawing."))
+    name = string()
+    labels = strings("Empty for a number.")
+    classes = strings("Those to tell apart in a drawing.")
 
 
-class Declarations(Schema):
-    ruleset = _text()
-    version = _text()
-    inputs = fields.List(fields.Nested(DeclaredInput), required=True)
+class Declarations(OfVersion):
+    inputs = many(DeclaredInput)
     target = fields.Nested(DeclaredTarget, required=True)
 
 
 class ListedRule(Schema):
-    name = _text()
+    name = string()
     line = fields.Integer(required=True)
-    condition = _text("Null for the ELSE.", null=True)
+    condition = string("Null for the ELSE.", null=True)
     outcome = outcome()
-    because = _text(null=True)
+    because = string(null=True)
     kind = fields.String(
         required=True,
         validate=validate.OneOf(["learned", "edited", "policy"]),
         metadata=about("An edited rule is a policy whose evidence was counted for another condition or outcome."),
     )
-    cases = fields.Float(required=True, allow_none=True, metadata=about("A learned rule's training cases."))
-    accuracy = fields.Float(required=True, allow_none=True, metadata=about("The share of them with its outcome."))
-    evidence = _text("Its evidence, in words.", null=True)
+    cases = nullable(fields.Float, "A learned rule's training cases.")
+    accuracy = nullable(fields.Float, "The share of them with its outcome.")
+    evidence = string("Its evidence, in words.", null=True)
 
 
-class RuleList(Schema):
-    ruleset = _text()
-    version = _text()
+class RuleList(OfVersion):
     target = fields.Nested(DeclaredTarget, required=True)
-    rules = fields.List(fields.Nested(ListedRule), required=True)
+    rules = many(ListedRule)
 
 
 class CompletionOption(Schema):
-    text = _text("Quoted as the file needs it.")
+    text = string("Quoted as the file needs it.")
     kind = fields.String(required=True, validate=validate.OneOf(["input", "target", "label", "status", "keyword"]))
-    detail = _text()
+    detail = string()
 
 
 class Completion(Schema):
     start = fields.Integer(required=True, metadata=about("The column from which an option replaces the text."))
     end = fields.Integer(required=True, metadata=about("The column at which the text goes on."))
-    options = fields.List(fields.Nested(CompletionOption), required=True)
+    options = many(CompletionOption)
 
 
 class ChangedLine(Schema):
-    old = fields.Integer(required=True, allow_none=True, metadata=about("Its number. Null for an added line."))
-    new = fields.Integer(required=True, allow_none=True, metadata=about("Null for a removed line."))
-    text = _text()
+    old = nullable(fields.Integer, "Its number. Null for an added line.")
+    new = nullable(fields.Integer, "Null for a removed line.")
+    text = string()
 
 
 class ChangedLines(Schema):
     added = fields.Integer(required=True)
     removed = fields.Integer(required=True)
-    lines = fields.List(fields.Nested(ChangedLine), required=True, metadata=about(f"The first {MAX_DIFF_LINES:,}."))
+    lines = many(ChangedLine, f"The first {MAX_DIFF_LINES:,}.")
     more = fields.Integer(required=True, metadata=about("How many are left out."))
 
 
 class NewText(Schema):
-    ruleset = _text()
-    base = _text("The version to send as If-Match.")
-    text = _text()
+    ruleset = string()
+    base = string("The version to send as If-Match.")
+    text = string()
 
 
 class Merged(NewText):
@@ -129,4 +135,4 @@ class Merged(NewText):
 
 
 class Tested(NewText):
-    test = _text("The TEST that was added.")
+    test = string("The TEST that was added.")

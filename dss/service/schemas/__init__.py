@@ -1,0 +1,1 @@
+"""The API's query strings and documents, in a module for each module of routes."""
