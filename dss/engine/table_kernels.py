@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dss.jit import kernel
+from dss.jit import kernel, lean
 
 # This many values stay in the nearest cache from one step of a bisection to the next.
 _TILE = 2048
-_ZERO, _ONE = np.uint64(0), np.uint64(1)
+_ZERO, _ONE, _HALF = np.uint64(0), np.uint64(1), np.uint64(32)
 # Multiplying a single bit by a de Bruijn sequence puts a number that is unique to the bit in the top six places.
 _DE_BRUIJN, _TOP = np.uint64(0x03F79D71B4CB0A89), np.uint64(58)
 _BIT_AT = np.argsort([(int(_DE_BRUIJN) << bit) % 2**64 >> 58 for bit in range(64)]).astype(np.uint64)
@@ -78,30 +78,33 @@ def match_block(
                 first[row] = start + 64 * np.intp(at) + np.intp(bit)
                 if not complete:
                     for d in range(dimensions):
-                        if pieces[d, row] == unknown[d] and masks[unknown[d] + 1, at] >> bit & _ONE:
-                            doubtful[row] = True
+                        doubtful[row] |= (pieces[d, row] == unknown[d]) & (masks[unknown[d] + 1, at] >> bit & _ONE != 0)
                 if not doubtful[row]:
                     break
-            _stir(prints, row, np.uint64(start) + at + _ONE, word)
+            tested = _ZERO
             for d in range(dimensions):
-                if pieces[d, row] == unknown[d] and masks[unknown[d] + 1, at] & word:
-                    _stir(prints, row, _ZERO, np.uint64(d + 1))
+                # Gaps fall at random, so a jump here would often be mispredicted.
+                hangs = (pieces[d, row] == unknown[d]) & (masks[unknown[d] + 1, at] & word != 0)
+                tested = tested << _ONE | np.uint64(hangs)
+                if d & 31 == 31 or d == dimensions - 1:
+                    _stir(prints, row, tested << _HALF | np.uint64(start) + at + _ONE, word)
+                    tested = _ZERO
 
 
-@kernel
+@lean
 def _lowest_bit(word: np.uint64) -> np.uint64:
     bit: np.uint64 = _BIT_AT[(word & (~word + _ONE)) * _DE_BRUIJN >> _TOP]
     return bit
 
 
-@kernel
+@lean
 def _stir(prints: NDArray[np.uint64], row: int, kind: np.uint64, word: np.uint64) -> None:
     left = _mixed(_mixed(prints[row, 0] + kind) ^ word)
     prints[row, 0] = left
     prints[row, 1] = _mixed(_mixed(prints[row, 1] + word) ^ left)
 
 
-@kernel
+@lean
 def _mixed(word: np.uint64) -> np.uint64:
     word = (word ^ word >> np.uint64(30)) * _MIX_A
     word = (word ^ word >> np.uint64(27)) * _MIX_B

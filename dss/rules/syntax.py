@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from dss.rules.limits import MAX_ITEMS, MAX_NESTING
+from dss.rules.limits import MAX_ITEMS, MAX_NESTING, MAX_OPERANDS
 from dss.rules.mistakes import Mistake
 from dss.rules.model import Span
 
@@ -113,6 +113,9 @@ def after_end(offset: int) -> Mistake:
 def _extended(items: Parts, item: object, separator: Token) -> Parts:
     if len(items) >= MAX_ITEMS:
         raise Mistake(separator.start, "limit", f"this list has more than {MAX_ITEMS:,} items", "Shorten it.")
+    if len(items) >= MAX_OPERANDS and separator.type in ("AND", "OR"):
+        message = f"{separator.type} joins more than {MAX_OPERANDS:,} conditions here"
+        raise Mistake(separator.start, "limit", message, "Join values with IN, or split the rule.")
     items.append(item)
     return items
 

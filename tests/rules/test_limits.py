@@ -78,3 +78,11 @@ def test_a_sketchs_inputs_count_too(monkeypatch):
     monkeypatch.setattr("dss.rules.sketch.MAX_INPUTS", 2)
     assert parse_ruleset("IF a > 1 AND b > 1 AND a < 5 THEN x = y").rules
     assert "more than 2 inputs" in refusal("IF a > 1 AND b > 1 AND c > 1 THEN x = y")
+
+
+@pytest.mark.parametrize("junction", ["AND", "OR"])
+def test_a_junction_of_too_many_conditions_is_refused_where_it_passes_the_limit(junction, monkeypatch):
+    monkeypatch.setattr("dss.rules.syntax.MAX_OPERANDS", 3)
+    assert parse_ruleset(f"IF {f' {junction} '.join(['x IN (1, 2, 3, 4)'] * 3)} THEN y = a").rules
+    with pytest.raises(RuleFileError, match=f"{junction} joins more than 3 conditions"):
+        parse_ruleset(f"IF {f' {junction} '.join(['x > 1'] * 4)} THEN y = a")
