@@ -35,7 +35,7 @@ class Remarks:
 class CaseReader:
     def __init__(self, space: Space, target: str, tested: frozenset[str], habits: Habits) -> None:
         self._units = habits.units
-        self._gaps = _gap_marks(habits)
+        self.gaps = _gap_marks(habits)
         self._space = space
         self.readers = [ValueReader(axis) for axis in space.axes]
         self._names = NameIndex(space.dimensions)
@@ -50,7 +50,7 @@ class CaseReader:
             for i, reader in enumerate(self.readers)
             if reader.axis.input.default is not None and reader.name in tested
         }
-        self._shortcuts = {reader.name: _shortcut(i, reader, self._gaps) for i, reader in enumerate(self.readers)}
+        self._shortcuts = {reader.name: _shortcut(i, reader, self.gaps) for i, reader in enumerate(self.readers)}
 
     def match(self, key: str) -> str | None:
         if key in self._shortcuts:
@@ -107,18 +107,18 @@ class CaseReader:
 
     def _as_learned(self, dimension: int, raw: Any) -> Any:
         """A mark for a gap, or a time of day, means what it does in a table."""
-        if not (self._gaps or self._units):
+        if not (self.gaps or self._units):
             return raw
         reader = self.readers[dimension]
         if isinstance(raw, str):
-            if raw.strip() in self._gaps:
+            if raw.strip() in self.gaps:
                 return None
             if self._units.get(reader.name) == CLOCK and (time := hours(raw.strip())) is not None:
                 return time
         # Among numbers, -999 covers -999.0 too.
         if not isinstance(raw, bool if reader.kind in (Kind.NUMBER, Kind.INTEGER) else (bool, str)):
             with suppress(TypeError, ValueError, OverflowError):
-                return None if float(raw) in self._gaps else raw
+                return None if float(raw) in self.gaps else raw
         return raw
 
     def _input_for(self, key: Any, case: Mapping[Any, Any], ignore_extra: bool, remarks: Remarks) -> str | None:

@@ -193,6 +193,9 @@ def _plain(raw: Any) -> Any:
     if getattr(raw, "shape", None) == () and hasattr(getattr(raw, "dtype", None), "kind"):
         if raw.dtype.kind == "M":
             return None if str(raw) == "NaT" else str(raw)
+        if raw.dtype == "float32":
+            # By its digits, as in a table: widening 0.1 would give 0.10000000149.
+            return float(str(raw))
         if raw.dtype.kind in "biuf":
             return raw.item()
         if raw.dtype.kind == "m":

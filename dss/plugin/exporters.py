@@ -10,7 +10,7 @@ from dss.drawing.formats import DRAWINGS
 from dss.engine.wording import record, value_text
 from dss.errors import Problem, RuleFileError
 from dss.plugin.schemas import Options, option, require_schema
-from dss.plugin.spellings import Lower, Spellings, capitals, known_words, lower_ascii, lower_letters, unseen
+from dss.plugin.spellings import Lower, Spellings, capitals, gap_marks, known_words, lower_ascii, lower_letters, unseen
 from dss.plugin.steps import BLANK, Step, steps
 from dss.rules.conditions import (
     ALWAYS,
@@ -60,6 +60,7 @@ __all__ = [
     "comment",
     "fold",
     "format_condition",
+    "gap_marks",
     "known_words",
     "lower_ascii",
     "lower_letters",

@@ -86,6 +86,19 @@ def known_words(rules: Rules, name: str) -> list[str]:
     return list(dict.fromkeys(str(value) for each in values for value in each))
 
 
+def gap_marks(rules: Rules, name: str) -> list[str]:
+    """The texts that the file's header says stand for a gap, unless taking them for new labels does no harm."""
+    engine = rules.engine
+    dimension = engine.layout.space.dimensions[name]
+    marks = sorted(mark for mark in engine.reader.gaps if isinstance(mark, str) and mark)
+    if name not in engine.tested:
+        return []
+    declared = rules.ruleset.inputs[dimension]
+    if declared.kind is Kind.TEXT or declared.default is not None or name in engine.layout.space.missing:
+        return marks
+    return [mark for mark in marks if engine.reader.readers[dimension].labels.find(mark)]
+
+
 def lower_ascii(text: str) -> str:
     return "".join(char.lower() if char.isascii() else char for char in text)
 

@@ -4,6 +4,7 @@ The first step that holds answers. A rule's step holds only if the rule does wha
 null where a rule might hold, and is put off until a later rule could give such a case another outcome.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ from dss.rules.conditions import (
     tested_inputs,
 )
 from dss.rules.model import Outcome, Rule
-from dss.rules.values import Value
+from dss.rules.values import Kind, Value
 
 # What a label or a text is when it is missing.
 BLANK = ""
@@ -61,6 +62,9 @@ class _Planner:
         self._layout = layout = rules.engine.layout
         self._inputs = {declared.name: declared for declared in rules.ruleset.inputs}
         self._defaults = {layout.inputs[d]: each.place for d, each in rules.engine.reader.defaults.items()}
+        self._marks = sorted(
+            mark for mark in rules.engine.reader.gaps if isinstance(mark, float) and math.isfinite(mark)
+        )
         self._boxes: list[list[Box]] = [[] for _ in layout.rules]
         for box, rule in zip(layout.boxes, layout.rule_of, strict=True):
             self._boxes[rule].append(box)
@@ -106,7 +110,7 @@ class _Planner:
             return Step(self._lower(rule.condition, False, True), None, rule, note)
         (name,) = names
         declared, lacks = self._inputs[name], name in self._may_lack
-        unknown = Missing(name) if declared.kind.ordered else self._words(name, (), False, lacks, True)
+        unknown = self._missing(name, False) if declared.kind.ordered else self._words(name, (), False, lacks, True)
         self._may_lack.discard(name)
         self._may_be_new.discard(name)
         return Step(unknown, None, rule, note)
@@ -128,7 +132,7 @@ class _Planner:
         name, ordered = condition.input, self._inputs[condition.input].kind.ordered
         if isinstance(condition, Missing):
             negated ^= condition.negated
-            return Missing(name, negated) if ordered else Member(name, (BLANK,), negated)
+            return self._missing(name, negated) if ordered else Member(name, (BLANK,), negated)
         default = self._defaults.get(name)
         if default is None:
             if_missing = hopeful and name in self._may_lack
@@ -136,11 +140,23 @@ class _Planner:
             if_missing = holds(self._layout.space.locate(condition, negated)[1], default)
         if ordered:
             test = _opposite(condition) if negated else condition
-            return _join(Or, [test, Missing(name)]) if if_missing else test
+            if if_missing:
+                return _join(Or, [test, self._missing(name, False)])
+            marks = self._marks_of(name)
+            passing = tuple(mark for mark in marks if holds(self._layout.space.locate(condition, negated)[1], mark))
+            return _join(And, [test, Member(name, passing, True)]) if passing else test
         if isinstance(condition, Compare):
             condition = Member(name, (condition.value,), condition.operator == "!=")
         assert isinstance(condition, Member)
         return self._words(name, condition.values, condition.negated != negated, if_missing, hopeful)
+
+    def _marks_of(self, name: str) -> tuple[float, ...]:
+        """The numbers, such as -999, that the file's header says stand for a gap."""
+        return tuple(self._marks) if self._inputs[name].kind in (Kind.NUMBER, Kind.INTEGER) else ()
+
+    def _missing(self, name: str, negated: bool) -> Condition:
+        marked = [Member(name, marks, negated)] if (marks := self._marks_of(name)) else []
+        return _join(And if negated else Or, [Missing(name, negated), *marked])
 
     def _words(self, name: str, words: tuple[Value, ...], excluded: bool, if_missing: bool, if_new: bool) -> Condition:
         listed = dict.fromkeys(word for word in words if word != BLANK)

@@ -67,3 +67,9 @@ def test_a_class_has_the_probability_that_it_has_for_one_case():
             scored = score_columns(engine, as_columns(engine.ruleset, cases), 10, probability="C")
             chances = [engine.decide(case).probabilities for case in cases]
             assert scored["probability"].to_pylist() == [each and each.get("C", 0) for each in chances], seed
+
+
+def test_a_short_float_counts_by_its_digits_alone_and_in_a_table():
+    rules, tenth = dss.parse("IF x <= 0.1 THEN y = low ELSE y = high"), np.float32(0.1)
+    assert rules.decide({"x": tenth}).decision == "low"
+    assert rules.score({"x": np.array([tenth])})["decision"].to_pylist() == ["low"]

@@ -229,3 +229,12 @@ def many_rules():
 def test_ten_thousand_rules(name, request):
     cases = [{"a": 99, "b": 98}, {"a": 1, "b": None}, {"a": 100, "b": 0}]
     assert check(request.getfixturevalue(name), [many_rules()], cases) == [[9702, None, None]]
+
+
+def test_the_header_s_marks_for_a_gap_are_unknowns(runner):
+    declarations = 'INPUT n: NUMBER INPUT m: NUMBER DEFAULT 5 INPUT k: {"a", "b", ...} INPUT t: TEXT'
+    conditions = "n < 0", "n IS MISSING AND m > 1", "k IS NOT MISSING AND m < 0", 't != "x"'
+    marked = '# Table read with {"missing": ["-999", "NA"]}\n'
+    files = [dss.parse(marked + ruled(declarations, *conditions[start:]).text) for start in range(4)]
+    columns = {"n": (-999.0, -1.0, 1.0), "m": (-999.0, -1.0), "k": ("a", "NA"), "t": ("x", "NA", "y")}
+    check(runner, files, [dict(zip(columns, row, strict=True)) for row in itertools.product(*columns.values())])

@@ -25,6 +25,7 @@ from dss.plugin.exporters import (
     Value,
     cannot_express,
     comment,
+    gap_marks,
     steps,
     unseen,
     value_text,
@@ -151,6 +152,8 @@ class _Writer:
             return []
         spellings = Spellings(self._rules, name, [str.lower])
         key = _apply("replace", _tag("FieldRef", field=name), _PADDING, "", mapMissingTo="")
+        if marks := "|".join(map(_escaped, gap_marks(self._rules, name))):
+            key = _apply("replace", key, f"^({marks})$", "")
         key = _apply("lowercase", key) if spellings.lowered else key
         for old, new in spellings.swaps.items():
             key = _apply("replace", key, old, new)

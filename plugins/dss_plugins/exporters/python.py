@@ -21,6 +21,7 @@ from dss.plugin.exporters import (
     Value,
     comment,
     fold,
+    gap_marks,
     known_words,
     steps,
     value_text,
@@ -62,11 +63,13 @@ def export(rules: Rules, options: Options) -> str:
 
 
 def _reader(rules: Rules, declared: Input) -> str:
+    marks = [] if declared.kind.ordered else gap_marks(rules, declared.name)
+    gaps = f", gaps={tuple(marks)!r}" if marks else ""
     if declared.kind is Kind.TEXT:
         texts = dict.fromkeys(map(fold, known_words(rules, declared.name)))
-        return f"words([{', '.join(map(_constant, texts))}], others=True, lower=fold)"
+        return f"words([{', '.join(map(_constant, texts))}], others=True, lower=fold{gaps})"
     if declared.kind is Kind.LABELS:
-        return f"words([{', '.join(map(_constant, declared.labels))}]{', others=True' * declared.open})"
+        return f"words([{', '.join(map(_constant, declared.labels))}]{', others=True' * declared.open}{gaps})"
     if declared.kind in (Kind.DATE, Kind.DATETIME):
         return "day" if declared.kind is Kind.DATE else "instant"
     ends = [

@@ -50,6 +50,7 @@ def plain(value: Any) -> Any:
     if type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     if getattr(value, "shape", None) == ():
+        value = value.astype(str).astype(float) if value.dtype == "float32" else value
         value = value.item() if value.dtype.kind in "biuf" else None if str(value) == "NaT" else str(value)
     return None if isinstance(value, float) and math.isnan(value) else value
 
@@ -93,7 +94,7 @@ def instant(value: Any) -> Any:
     return value.replace(tzinfo=utc) if value.utcoffset() is None else value.astimezone(utc)
 
 
-def words(known: list[str], others: bool = False, lower: Read = str.lower) -> Read:
+def words(known: list[str], others: bool = False, lower: Read = str.lower, gaps: Any = ()) -> Read:
     """Reads a label or a text as one of `known`, as "" if it is missing, or as None if it is any other."""
     find = finder(known)
     numerals: dict[float, Any] = {}
@@ -102,7 +103,7 @@ def words(known: list[str], others: bool = False, lower: Read = str.lower) -> Re
         numerals[amount] = None if amount in numerals else word
 
     def read(value: Any) -> Any:
-        if value is None:
+        if value is None or (gaps and str(value).removesuffix(".0" * isinstance(value, float)) in gaps):
             return ""
         if isinstance(value, (str, bool, date)):
             text = (

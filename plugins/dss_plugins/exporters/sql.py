@@ -25,6 +25,7 @@ from dss.plugin.exporters import (
     cannot_express,
     capitals,
     comment,
+    gap_marks,
     steps,
     value_text,
 )
@@ -167,6 +168,8 @@ class _Writer:
         if closed:
             yield self._test(Member(name, (*declared.labels, BLANK), negated=True)), "not a declared label"
         if not declared.kind.ordered and (closed or name in self._rules.engine.tested):
+            if marks := [*map(self._string, gap_marks(self._rules, name))]:
+                yield _in(self._dialect.trim.format(self._text(name)), marks, False), "a mark for a gap"
             if self._dot(name) == "refused":
                 yield f"{self._text(name)} LIKE '%İ%'", "LOWER would take it for an i"
             if declared.kind is Kind.TEXT:
