@@ -105,7 +105,13 @@ class Cases:
         values = column.values
         start, stop = reader.axis.domain or (0.0, 0.0)
         bounded = reader.axis.input.low is not None or reader.axis.input.high is not None
-        wrong = (values < start) | (values >= stop) if bounded or reader.kind is not Kind.NUMBER else np.isinf(values)
+
+        def outside(cells: NDArray[np.float64]) -> NDArray[np.bool_]:
+            return (cells < start) | (cells >= stop) if bounded or reader.kind is not Kind.NUMBER else np.isinf(cells)
+
+        # The two extremes are quicker to find than a verdict on each row.
+        extremes = np.array([np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)])
+        wrong = outside(values) if outside(extremes).any() else np.zeros(len(values), bool)
         if reader.kind is Kind.INTEGER:
             wrong |= np.floor(values) < values
         if wrong.any():
