@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from dss.analysis.diff import Difference
-    from dss.analysis.findings import Report
-    from dss.analysis.recount_report import Recount
+    from dss.analysis.check.findings import Report
+    from dss.analysis.recount.report import Recount
     from dss.analysis.what_if import Adviser
     from dss.drawing.outline import Outline
 
@@ -87,7 +87,7 @@ class Rules:
 
     def recount(self, data: Any, adopt: Iterable[str] = (), **read_options: Any) -> "tuple[Rules, Recount]":
         """These rules with evidence from `data`, and a report. A policy gets evidence only if `adopt` names it."""
-        from dss.analysis.recount_file import recount
+        from dss.analysis.recount import recount
 
         names = [adopt] if isinstance(adopt, str) else adopt
         # Rules straight from the learner were never parsed, and so do not know their places in the text.

@@ -11,7 +11,7 @@ import numpy as np
 from marshmallow import ValidationError, fields, validate
 from marshmallow.exceptions import SCHEMA
 
-from dss.analysis.recount import with_evidence
+from dss.analysis.evidence import with_evidence
 from dss.data.dataset import Column, Dataset
 from dss.data.prepare import bin_numbers, fill_commonest
 from dss.errors import DataError, OptionError, Problem

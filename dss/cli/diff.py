@@ -64,7 +64,7 @@ def diff(
 
 def _logged(files: list[Path], url: str, name: str | None, old: "Engine", new: "Engine") -> Iterator["Logged"]:
     """The decisions of the first of the files that has any: either may be the one that was served."""
-    from dss.analysis.past import past_decisions
+    from dss.analysis.diff.past import past_decisions
     from dss.store.decisions import DecisionLog, Selection
 
     names = [clean(name or file.stem) for file in files]

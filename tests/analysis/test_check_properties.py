@@ -7,7 +7,7 @@ import pytest
 
 from dss.analysis import cover
 from dss.analysis.check import check
-from dss.analysis.idle import IdleParts
+from dss.analysis.check.idle import IdleParts
 from dss.engine.engine import Engine
 from dss.rules.boxes import Budget
 from dss.rules.conditions import ALWAYS, And, Not, Or

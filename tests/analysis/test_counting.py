@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dss
-from dss.analysis.recount import with_evidence
+from dss.analysis.evidence import with_evidence
 from dss.data.dataset import Column, Dataset
 from dss.engine import table
 from dss.engine.splits import weight_of
@@ -76,7 +76,7 @@ def test_a_table_with_no_rows_gives_empty_evidence():
 
 def test_a_small_table_needs_no_numba(examples):
     script = (
-        "import sys, dss; from dss.analysis.recount import with_evidence; from dss.data.reading import read_dataset;"
+        "import sys, dss; from dss.analysis.evidence import with_evidence; from dss.data.reading import read_dataset;"
         "with_evidence(dss.learn(sys.argv[1]).ruleset, read_dataset(sys.argv[1]).dataset);"
         "assert 'numba' not in sys.modules"
     )

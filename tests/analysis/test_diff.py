@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 import dss
-from dss.analysis import changed_regions
+from dss.analysis.diff import changed_regions
 from dss.analysis.diff import diff
 from dss.service.live.folder import Folder
 from dss.service.live.home import Home

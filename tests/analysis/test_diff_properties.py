@@ -9,7 +9,7 @@ import pytest
 
 from dss.analysis import cover
 from dss.analysis.diff import diff
-from dss.analysis.joint import Joint
+from dss.analysis.diff.joint import Joint
 from dss.engine.engine import Engine
 from dss.rules.conditions import ALWAYS, And, Between, Compare, Member, Not, Or
 from dss.rules.model import Rule

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import dss
-from dss.analysis import recount_file
+from dss.analysis import recount as recounting
 from dss.engine.splits import weight_of
 from dss.rules.model import Spread
 
@@ -121,9 +121,9 @@ END"""
 
 def test_an_edit_made_meanwhile_is_not_overwritten(run_dss, learned, doubled, monkeypatch):
     learned.save("p.rules")
-    count = recount_file.with_evidence
+    count = recounting.with_evidence
     monkeypatch.setattr(
-        recount_file, "with_evidence", lambda *given: with_policy(learned).save("p.rules") or count(*given)
+        recounting, "with_evidence", lambda *given: with_policy(learned).save("p.rules") or count(*given)
     )
     result = run_dss("recount", "p.rules", "-", stdin=doubled)
     assert (result.exit_code, "changed while" in result.stderr) == (1, True)

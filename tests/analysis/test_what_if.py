@@ -9,8 +9,8 @@ import pytest
 
 import dss
 from dss.analysis import what_if
-from dss.analysis.what_if_atlas import Atlas
-from dss.analysis.what_if_search import FARTHEST
+from dss.analysis.what_if.atlas import Atlas
+from dss.analysis.what_if.search import FARTHEST
 from dss.rules.conditions import Missing, atoms
 from dss.rules.parser import parse_ruleset
 from dss.rules.printer import format_ruleset

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def check(task: Task, stored: str | None) -> Reply:
-    from dss.analysis.findings import Finding, Report
+    from dss.analysis.check.findings import Finding, Report
 
     try:
         # As strict as a PUT, which takes no sketch.
@@ -77,7 +77,7 @@ def _tree_of(rules: Rules) -> "RuleTree":
 
 
 def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> "Iterator[Logged]":
-    from dss.analysis.past import past_decisions
+    from dss.analysis.diff.past import past_decisions
 
     with closing(Database(url)) as database:
         yield from past_decisions(DecisionLog(database), new.name, old.engine, new.engine, count)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dss.analysis.changed_regions import Changed, changed_regions
-from dss.analysis.declarations import Notes
-from dss.analysis.difference import Change, Difference, Flip, Flips
-from dss.analysis.joint import Joint, NoOutcome, Result
+from dss.analysis.diff.changed_regions import Changed, changed_regions
+from dss.analysis.diff.notes import Notes
+from dss.analysis.diff.difference import Change, Difference, Flip, Flips
+from dss.analysis.diff.joint import Joint, NoOutcome, Result
 from dss.analysis.regions import Regions, merged, shares
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
@@ -35,7 +35,7 @@ def diff(
     notes = Notes(old_engine, new_engine, joint, regions)
     rows = None
     if data is not None:
-        from dss.analysis.flipped_rows import flipped_rows
+        from dss.analysis.diff.flipped_rows import flipped_rows
 
         rows = flipped_rows(old_engine, new_engine, data, reading or ReadOptions())
     log = None if logged is None else _replayed(new_engine, logged)

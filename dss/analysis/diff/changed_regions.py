@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dss.analysis.cover import Steps, can_occur, mask_of
-from dss.analysis.joint import Joint, NoOutcome, Result, Side
+from dss.analysis.diff.joint import Joint, NoOutcome, Result, Side
 from dss.rules.boxes import Box, Budget, OutOfSteps
 
 MAX_REGIONS = 100_000

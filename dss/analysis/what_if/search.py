@@ -14,7 +14,7 @@ from operator import or_
 from typing import Any, NamedTuple, cast
 
 from dss.analysis.cover import members
-from dss.analysis.what_if_atlas import Atlas
+from dss.analysis.what_if.atlas import Atlas
 from dss.engine.index import Point
 from dss.engine.verdict import Judge
 from dss.rules.boxes import EVERYTHING, Box, Budget, Extent, OutOfSteps, common, holds, intersect, uncovered, without

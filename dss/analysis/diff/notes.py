@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from dss.analysis.joint import Joint, NoOutcome, Pair, Side
+from dss.analysis.diff.joint import Joint, NoOutcome, Pair, Side
 from dss.analysis.regions import Case, Regions, merged, unlisted
 from dss.engine.decision import Decision
 from dss.engine.engine import Engine

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from typing import Any, cast
 
 from dss.analysis.regions import Regions
-from dss.analysis.what_if_atlas import Atlas
-from dss.analysis.what_if_search import Move, Search, moved
+from dss.analysis.what_if.atlas import Atlas
+from dss.analysis.what_if.search import Move, Search, moved
 from dss.engine.decision import Decision, FullDecision
 from dss.engine.engine import Engine
 from dss.engine.index import Point

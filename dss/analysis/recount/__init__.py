@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dss.analysis.recount import with_evidence
-from dss.analysis.recount_report import Fit, PolicyRecord, Recount
-from dss.analysis.recount_table import read_cases
-from dss.analysis.recount_text import with_evidence_text
+from dss.analysis.evidence import with_evidence
+from dss.analysis.recount.report import Fit, PolicyRecord, Recount
+from dss.analysis.recount.table import read_cases
+from dss.analysis.recount.text import with_evidence_text
 from dss.data.dataset import Dataset
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine

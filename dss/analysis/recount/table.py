@@ -10,7 +10,7 @@ from dss.data.dataset import Dataset
 from dss.data.opening import open_table
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
-from dss.engine.table_columns import Cases
+from dss.engine.table.columns import Cases
 from dss.engine.wording import listed, quoted
 from dss.evaluation.rule_file import read_answers
 from dss.scoring import Scorer

@@ -10,8 +10,17 @@ from dss.drawing.formats import DRAWINGS
 from dss.engine.wording import record, value_text
 from dss.errors import Problem, RuleFileError
 from dss.plugin.schemas import Options, option, require_schema
-from dss.plugin.spellings import Lower, Spellings, capitals, gap_marks, known_words, lower_ascii, lower_letters, unseen
-from dss.plugin.steps import BLANK, Step, steps
+from dss.plugin.exporters.spellings import (
+    Lower,
+    Spellings,
+    capitals,
+    gap_marks,
+    known_words,
+    lower_ascii,
+    lower_letters,
+    unseen,
+)
+from dss.plugin.exporters.steps import BLANK, Step, steps
 from dss.rules.conditions import (
     ALWAYS,
     And,

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from dss.data.arrays import from_numpy, strings
 from dss.data.dataset import Column
 from dss.engine.engine import Engine
-from dss.engine.table_columns import Cases
-from dss.engine.table_index import Matches, TableIndex
-from dss.engine.table_kernels import match_block
+from dss.engine.table.columns import Cases
+from dss.engine.table.index import Matches, TableIndex
+from dss.engine.table.kernels import match_block
 from dss.engine.verdict import Status, Verdict
 from dss.jit import fastest
 from dss.rules.model import Outcome

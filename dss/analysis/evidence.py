@@ -12,7 +12,7 @@ from dss.engine.engine import Engine
 from dss.engine.layout import Layout
 from dss.engine.splits import weight_of
 from dss.engine.table import match_rows
-from dss.engine.table_columns import Cases
+from dss.engine.table.columns import Cases
 from dss.engine.verdict import Judge, Verdict
 from dss.rules.evidence import class_evidence, spread_evidence
 from dss.rules.model import Evidence, Rule, RuleSet, Spread

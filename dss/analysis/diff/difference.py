@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from dss.analysis.declarations import Note
+from dss.analysis.diff.notes import Note
 from dss.analysis.regions import Case, case_text
 from dss.engine.wording import listed, rounded
 from dss.rules.model import Outcome

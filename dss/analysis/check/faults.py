@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import islice
 
 from dss.analysis.cover import Cover, Steps, mask_of, members
-from dss.analysis.findings import Finding, Severity
-from dss.analysis.idle import IdleParts
+from dss.analysis.check.findings import Finding, Severity
+from dss.analysis.check.idle import IdleParts
 from dss.analysis.regions import Regions, merged
 from dss.engine.engine import Engine
 from dss.engine.wording import listed

@@ -9,7 +9,7 @@ from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
 from dss.engine.index import Index
-from dss.engine.table_columns import Cases
+from dss.engine.table.columns import Cases
 from dss.rules.boxes import Box
 from dss.scoring import Scorer
 

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from dss.analysis.cover import Cover, Steps
-from dss.analysis.faults import RuleFaults
-from dss.analysis.findings import SEVERITIES, Finding, Report
+from dss.analysis.check.faults import RuleFaults
+from dss.analysis.check.findings import SEVERITIES, Finding, Report
 from dss.analysis.regions import Regions, merged, shares
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
@@ -20,7 +20,7 @@ from dss.rules.printer import format_name
 from dss.text import counted
 
 if TYPE_CHECKING:
-    from dss.analysis.census import Census
+    from dss.analysis.check.census import Census
 
 __all__ = ["Finding", "Report", "check", "check_text"]
 
@@ -43,7 +43,7 @@ def check(engine: Engine, data: Any = None, reading: ReadOptions | None = None) 
     gaps, finished = _find_gaps(cover, steps)
     census = None
     if data is not None:
-        from dss.analysis.census import take_census
+        from dss.analysis.check.census import take_census
 
         census = take_census(engine, gaps, data, reading or ReadOptions())
     findings = [Finding.of(problem) for problem in failed_tests(engine)]

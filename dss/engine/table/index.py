@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from dss.data.arrays import to_numpy
 from dss.engine.index import Block, Index
-from dss.engine.table_columns import Cases
-from dss.engine.table_kernels import find_pieces, look_up_pieces, match_block
+from dss.engine.table.columns import Cases
+from dss.engine.table.kernels import find_pieces, look_up_pieces, match_block
 from dss.jit import compiled, read_only
 from dss.threads import in_parallel
 

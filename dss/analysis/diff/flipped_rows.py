@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from dss.analysis.difference import MAX_FLIPS, Flip, Flips
+from dss.analysis.diff.difference import MAX_FLIPS, Flip, Flips
 from dss.data.arrays import to_numpy
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
