@@ -100,3 +100,8 @@ def visit(browser):
 def page(visit, server):
     """Signed in to the shared server."""
     return visit(server)
+
+
+@pytest.fixture
+def loans(examples):
+    return (examples / "loans.rules").read_text()

@@ -5,12 +5,9 @@ import pytest
 import xlsxwriter
 
 import dss
-from tests.workbench.views import ask, button, create, editor, expect, link, source, write
-
-
-@pytest.fixture
-def loans(examples):
-    return (examples / "loans.rules").read_text()
+from dss.rules.source import version_of
+from tests.service.support import edit
+from tests.workbench.views import ask, button, create, editor, expect, hold, link, source, upload, write
 
 
 def test_a_case_with_blanks_leads_to_what_is_needed_and_to_a_test(page, server, loans):
@@ -31,7 +28,7 @@ def test_a_case_with_blanks_leads_to_what_is_needed_and_to_a_test(page, server, 
     expect(page.locator(".path .lit")).to_contain_text("18 <= age < 65")
     expect(page.locator(".path .passed")).to_have_count(2)
 
-    page.get_by_role("link", name="Try the case that gives decline").click()
+    page.get_by_role("link", name="Try it: the case that gives decline").click()
     expect(page.locator("#decision")).to_have_text("decline")
     page.go_back()
     expect(page.locator("#decision")).to_have_text("approve")
@@ -131,3 +128,59 @@ END
     shows_it_in(".lines")
     link(page, "dss home").click()
     shows_it_in("#rulesets")
+
+
+def test_an_answer_stands_only_for_its_case_and_its_rules(page, server):
+    page.goto(f"{create(server, 'outdated', edit(0))}/ask")
+    age, outdated = page.get_by_label("age"), page.locator("#outdated")
+    request = hold(page, "**/decide?*", lambda: ask(page, age="20"))
+    age.fill("50")
+    request.continue_()
+    expect(page.locator("#decision")).to_have_text("young 0")
+    expect(outdated).to_contain_text("The case has changed")
+    expect(button(page, "Save as a test")).to_be_hidden()
+    age.fill("20")
+    expect(outdated).to_be_empty()
+
+    server.put(edit(1), version_of(edit(0)), name="outdated")
+    page.evaluate("import('/static/js/shell.js').then((shell) => shell.refresh())")
+    expect(outdated).to_contain_text("The rules have changed")
+    button(page, "Ask again").click()
+    expect(page.locator("#decision")).to_have_text("young 1")
+    expect(outdated).to_be_empty()
+
+    hold(page, "**/decide?*", lambda: ask(page, age="60"))
+    with page.expect_event("requestfailed", lambda request: "/decide" in request.url):
+        button(page, "Clear").click()
+    expect(page.locator("#result")).to_be_hidden()
+
+
+def test_inputs_may_have_the_names_that_the_page_and_javascript_use(page, server):
+    text = """RULESET "Names"
+INPUT token: TEXT
+INPUT __proto__: {"constructor", "a/b"}
+DECIDE y: {"__proto__", "no"}
+RULE other: IF token = "u" THEN y = "no"
+RULE `a/b&c`: IF token = "t" AND __proto__ = "a/b" THEN y = "__proto__"
+ELSE y = "no"
+END
+"""
+    page.goto(f"{create(server, 'names', text)}/ask")
+    page.get_by_label("__proto__").select_option("a/b")
+    expect(ask(page, token="t")).to_have_text("__proto__")
+    page.reload()
+    expect(page.locator("#decision")).to_have_text("__proto__")
+    link(page, "a/b&c").click()
+    expect(page.locator(".cm-activeLine")).to_contain_text("RULE `a/b&c`")
+
+
+def test_a_table_from_data_is_scored_as_it_was_read_there(page, server):
+    upload(page, "marked.csv", "age,y\n-999,a\n20,b\n50,a\n")
+    page.get_by_text("How the file is read").click()
+    page.get_by_label("Gap marks").fill("-999, none")
+    page.keyboard.press("Enter")
+    expect(page.locator("#columns")).to_contain_text("1 gap")
+    page.goto(f"{create(server, 'marked', edit(0))}/ask/file")
+    page.get_by_label("Or a table from Data").select_option(label="marked.csv")
+    button(page, "Score").click()
+    expect(page.locator("#scored")).to_contain_text("Needs more information")

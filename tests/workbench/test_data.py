@@ -1,5 +1,4 @@
-from tests.workbench.learning_views import column, elements, upload
-from tests.workbench.views import button, expect, fits, link
+from tests.workbench.views import button, column, elements, expect, fits, link, upload
 
 
 def test_choices_change_the_reading_and_outlive_a_reload(page):

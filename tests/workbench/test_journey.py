@@ -1,8 +1,21 @@
 """From a file to a live, explained decision, and back, with nothing but the pages."""
 
 import dss
-from tests.workbench.learning_views import gains, learn, node, save_as, upload
-from tests.workbench.views import ask, button, editor, expect, link, saved, source, write
+from tests.workbench.views import (
+    ask,
+    button,
+    editor,
+    expect,
+    gains,
+    learn,
+    link,
+    node,
+    save_as,
+    saved,
+    source,
+    upload,
+    write,
+)
 
 
 def test_from_a_file_to_an_edited_answer_and_back(page, server, examples):

@@ -2,8 +2,20 @@ import pytest
 
 import dss
 from tests.service.learning import ENDLESS, install
-from tests.workbench.learning_views import column, gains, learn, node, save_as, upload
-from tests.workbench.views import button, create, expect, fits, link, source
+from tests.workbench.views import (
+    button,
+    column,
+    create,
+    expect,
+    fits,
+    gains,
+    learn,
+    link,
+    node,
+    save_as,
+    source,
+    upload,
+)
 
 CONSTANT = """
 import dss
@@ -63,6 +75,11 @@ def test_a_run_shows_its_progress_and_is_cancelled(page):
     button(page, "Learn").click()
     expect(page.locator("#runs")).to_contain_text("waiting in process")
     page.reload()
+    expect(page.locator("#runs")).to_contain_text("waiting in process")
+    page.refusals.add("ERR_FAILED")
+    page.route("**/v1/runs?*", lambda route: route.abort(), times=1)
+    expect(page.locator("#unreachable")).to_contain_text("does not answer")
+    expect(page.locator("#unreachable")).to_be_empty()
     button(page, "Cancel run 1").click()
     expect(page.locator("#report")).to_contain_text("It was cancelled")
     button(page, "Delete run 1").click()

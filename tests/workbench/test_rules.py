@@ -1,13 +1,6 @@
-import pytest
-
 from dss.rules.source import version_of
 from tests.service.support import ADMIN_TOKEN, broken, edit
-from tests.workbench.views import ask, button, create, editor, expect, link, save, saved, source, write
-
-
-@pytest.fixture
-def loans(examples):
-    return (examples / "loans.rules").read_text()
+from tests.workbench.views import ask, button, create, editor, elements, expect, hold, link, save, saved, source, write
 
 
 def test_ask_edit_see_the_impact_save_and_roll_back(page, server, loans, tmp_path):
@@ -64,13 +57,10 @@ def test_a_syntax_error_is_marked_in_place_and_cannot_be_saved(page, server):
 def test_a_slow_check_of_an_older_text_is_not_shown(page, server):
     page.goto(f"{create(server, 'slow', edit(0))}/rules")
     expect(page.locator("#verdict")).to_have_text("No faults")
-    held = []
-    page.route("**/check", lambda route: held.append(route))
-    with page.expect_request("**/check"):
-        write(page, broken(0))
+    check = hold(page, "**/check", lambda: write(page, broken(0)))
     write(page, edit(1))
     with page.expect_request("**/check"):
-        held[0].continue_()
+        check.continue_()
     expect(page.locator("#verdict")).to_have_text("No faults")
     assert page.locator(".cm-lintRange-error").count() == 0
 
@@ -182,9 +172,6 @@ def test_ten_thousand_rules_keep_the_page_small(page, server):
     rules = "".join(f"RULE r{n}: IF {n} <= x < {n + 1} THEN y = {n * 7919 % 10_000}\n" for n in range(10_000))
     pages = create(server, "large", f'RULESET "Large"\nINPUT x: NUMBER\nDECIDE y: NUMBER\n{rules}END\n')
 
-    def elements():
-        return page.evaluate("document.querySelectorAll('*').length")
-
     page.goto(f"{pages}/rules/table")
     rows = page.get_by_role("table", name="Rules").locator("tbody tr")
     expect(rows).to_have_count(50)
@@ -198,12 +185,33 @@ def test_ten_thousand_rules_keep_the_page_small(page, server):
     button(page, "r9876").click()
     expect(page.locator(".cm-activeLine")).to_contain_text("RULE r9876:")
     expect(page.locator("#findings")).to_contain_text("Checked 10,000 rules")
-    assert elements() < 4000
+    assert elements(page) < 4000
 
     page.goto(f"{pages}/ask#x=9876.5")
     expect(page.locator("#decision")).to_have_text(str(9876 * 7919 % 10_000))
     expect(page.locator(".path")).to_contain_text("9,870 more rules that do not hold")
-    assert elements() < 1000
+    assert elements(page) < 1000
     link(page, "Monitor").click()
     expect(page.locator("#rates")).to_contain_text("of 10,000")
-    assert elements() < 1000
+    assert elements(page) < 1000
+
+
+def test_a_file_from_windows_is_not_taken_for_an_edit(page, server):
+    page.goto(create(server, "windows", edit(0).replace("\n", "\r\n")) + "/rules")
+    expect(page.locator("#verdict")).to_have_text("No faults")
+    saved(page)
+
+
+def test_a_rollback_leaves_an_open_draft_to_be_merged(page, server, loans):
+    pages, second = create(server, "rolled", loans), loans.replace("<= 800", "<= 900")
+    server.put(second, version_of(loans), name="rolled")
+    page.goto(f"{pages}/rules")
+    write(page, second.replace("> 2500", "> 3500"))
+    link(page, "History").click()
+    page.get_by_role("link", name="Revision 1").click()
+    button(page, "Roll back to this version").click()
+    button(page, "Merge both edits").click()
+    expect(editor(page)).to_be_visible()
+    save(page)
+    saved(page)
+    assert source(server, "rolled") == loans.replace("> 2500", "> 3500")

@@ -4,8 +4,7 @@ import pytest
 
 from tests.service.learning import learned
 from tests.service.support import ADMIN
-from tests.workbench.learning_views import column, elements, gains, node
-from tests.workbench.views import button, create, expect, fits, link
+from tests.workbench.views import button, column, create, elements, expect, fits, gains, link, node
 
 SUNNY = 'Outlook = "Sunny"'
 
@@ -94,7 +93,7 @@ def test_ten_thousand_rules_are_a_tree_of_few_elements(page, server):
     )
     text = f'RULESET "Grid"\nINPUT a: INTEGER 0..99\nINPUT b: INTEGER 0..99\nDECIDE y: NUMBER\n{rules}END\n'
     page.goto(f"{create(server, 'grid', text)}/tree")
-    expect(page.locator("#node")).to_contain_text("need a run")
+    expect(page.locator("#node")).to_contain_text("worked out from the rules")
     button(page, "Unfold all").click()
     page.get_by_role("tree").press("End")
     expect(page.get_by_role("treeitem", selected=True)).to_contain_text("r99_99")

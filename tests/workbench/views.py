@@ -1,8 +1,11 @@
-"""The steps that a person takes in the Rules and Ask views."""
+"""The steps that a person takes in the workbench."""
 
+import re
 from urllib.parse import quote
 
 import pytest
+
+from tests.service.support import eventually
 
 expect = pytest.importorskip("playwright.sync_api", reason="install playwright to test the workbench").expect
 
@@ -24,6 +27,40 @@ def create(server, name, text):
 
 def source(server, name):
     return server.get(f"/v1/rulesets/{quote(name, safe='')}/source").text
+
+
+def upload(page, name, content):
+    page.goto("/data")
+    expect(link(page, "penguins.csv")).to_be_visible()
+    file = {"name": name, "mimeType": "text/plain", "buffer": content.encode() if isinstance(content, str) else content}
+    page.get_by_label("Drop a file here").set_input_files(file)
+    expect(page.get_by_role("heading", name=name, level=1)).to_be_visible()
+
+
+def column(page, name):
+    return page.locator(".column").filter(has=page.get_by_role("heading", name=name, exact=True))
+
+
+def learn(page, number=1):
+    """Gives the run's report."""
+    button(page, "Learn").click()
+    expect(page.locator("#report h2")).to_contain_text(f"Run {number}:")
+    return page.locator("#report")
+
+
+def node(page, start):
+    return page.get_by_role("treeitem", name=re.compile(f"^{re.escape(start)}"))
+
+
+def gains(page):
+    return page.get_by_role("region", name="Gain table").locator("tbody tr")
+
+
+def save_as(page, name):
+    button(page, "Save as a rule set").click()
+    page.get_by_label("Name", exact=True).fill(name)
+    button(page, "Save").click()
+    return page.get_by_role("dialog")
 
 
 def editor(page):
@@ -53,5 +90,19 @@ def ask(page, **values):
     return page.locator("#decision")
 
 
+def elements(page):
+    return page.evaluate("document.querySelectorAll('*').length")
+
+
 def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def hold(page, pattern, action):
+    """Does `action`, and gives the route of the request that it causes, which waits until it is continued."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+    action()
+    # Playwright calls handlers only while it is itself being called.
+    eventually(lambda: page.evaluate("0") or held)
+    return held[0]

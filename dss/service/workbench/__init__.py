@@ -1,6 +1,5 @@
 """The workbench: pages that hold no data of their own, and fill themselves from the public API."""
 
-from dss.service.workbench import learning_pages
 from dss.service.workbench.pages import blueprint
 
-__all__ = ["blueprint", "learning_pages"]
+__all__ = ["blueprint"]

@@ -1,4 +1,4 @@
-"""The frame that every page is served in, and the pages of a live rule set."""
+"""The URL of each view, and the frame that it is served in."""
 
 import mimetypes
 import secrets
@@ -32,6 +32,23 @@ def page(view: str, **subject: str) -> Reply:
 @blueprint.get("/")
 def home() -> Reply:
     return page("home")
+
+
+@blueprint.get("/data")
+@blueprint.get("/data/<table>")
+def data(**subject: str) -> Reply:
+    return page("data", **subject)
+
+
+@blueprint.get("/learn/<table>")
+def learn(**subject: str) -> Reply:
+    return page("learn", **subject)
+
+
+@blueprint.get("/runs/<run>/tree")
+@blueprint.get("/rulesets/<ruleset>/tree")
+def tree(**subject: str) -> Reply:
+    return page("tree", **subject)
 
 
 @blueprint.get("/rulesets/<name>/rules")

@@ -74,4 +74,9 @@ const parsed = (method) => async (route, options) => (await request(method, rout
 
 export const get = parsed("GET");
 export const post = parsed("POST");
-export const put = parsed("PUT");
+
+/** Make `text` live in the place of the version `base`, or of nothing. */
+export function publish(name, text, base, message) {
+  const headers = base ? { "If-Match": `"${base}"` } : { "If-None-Match": "*" };
+  return parsed("PUT")(path`/v1/rulesets/${name}/source`, { body: text, headers, query: { message: message || null } });
+}

@@ -30,53 +30,8 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** `tone` is "info", "good", "warn" or "bad". */
-export const notice = (tone, ...children) =>
-  h(
-    "div",
-    { class: `notice ${tone}` },
-    children.flat().map((each) => (typeof each === "string" ? h("p", {}, each) : each)),
-  );
-
-export const badge = (tone, text) => h("span", { class: `badge ${tone}` }, text);
-
-export const swatch = (colour) => h("span", { class: "swatch", style: colour ? { "--colour": colour } : null });
-
-export const bar = (share, colour) =>
-  h("span", { class: "bar", "aria-hidden": true, style: { "--share": share, ...(colour && { "--colour": colour }) } });
-
-/** An error of the API, or any other, with its next step and its further faults. */
-export function problemNotice(error) {
-  const more = (error.errors ?? [])
-    .slice(1, 10)
-    .map((each) => h("li", {}, each.line ? `Line ${each.line}: ` : "", each.message));
-  return notice(
-    "bad",
-    h("strong", {}, sentence(error.message)),
-    error.hint || null,
-    more.length ? h("ul", {}, more) : null,
-  );
-}
-
-let toastTimer;
-
-/** Say briefly, to screen readers too, that something was done. */
-export function announce(text) {
-  fill($("#announcer"), text);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill($("#announcer")), 5000);
-}
-
 export function download(blob, name) {
   const href = URL.createObjectURL(blob);
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
-
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const number = (value, digits = 2) => value.toLocaleString("en", { maximumFractionDigits: digits });
-export const percent = (share, digits = 1) =>
-  share.toLocaleString("en", { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });
-export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
-export const time = (iso) =>
-  h("time", { datetime: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }));

@@ -1,7 +1,8 @@
 // The rule language and the API's terms, as the service describes them.
 
 import { get } from "./api.js";
-import { badge, h } from "./dom.js";
+import { h } from "./dom.js";
+import { badge } from "./parts.js";
 
 export const language = await get("/v1/language");
 

@@ -10,6 +10,23 @@ export function latest(work) {
   };
 }
 
+/**
+ * As `latest`, but a call waits for the one before to end, since the service has few places for heavy work.
+ * So `work` keeps its signal from its requests, and looks at it once they are answered.
+ */
+export function inTurn(work) {
+  let queue = Promise.resolve();
+  return latest((signal, ...given) => {
+    const result = queue
+      .then(() => signal.aborted || work(signal, ...given))
+      .catch((error) => {
+        if (!signal.aborted) throw error;
+      });
+    queue = result.catch(() => {});
+    return result;
+  });
+}
+
 /** Dims `element` while the latest `work` for it runs. */
 export async function busy(element, signal, work) {
   element.ariaBusy = true;

@@ -1,8 +1,11 @@
 // What the views of one rule set share.
 
-import { path, request, root } from "./api.js";
-import { $, counted, fill, h, notice, swatch } from "./dom.js";
+import { path, root } from "./api.js";
+import { colourOf } from "./classes.js";
+import { $, fill, h } from "./dom.js";
+import { counted } from "./format.js";
 import { language, termBadge } from "./language.js";
+import { notice, swatch } from "./parts.js";
 import { session, subject } from "./shell.js";
 
 export const name = subject.ruleset;
@@ -13,21 +16,14 @@ export const pages = root + path`/rulesets/${name}`;
 export const listed = () => session.rulesets.find((each) => each.name === name);
 
 /** A case goes in the fragment, which reaches no server's log. */
-export const caseLink = (given) =>
-  `${pages}/ask#${new URLSearchParams(Object.entries(given).filter(([, value]) => value != null))}`;
-
-export const lineLink = (line) => `${pages}/rules#line=${line}`;
-
-/** Make `text` live in the place of the version `base`, or of nothing. */
-export async function publish(text, base, message) {
-  const headers = base ? { "If-Match": `"${base}"` } : { "If-None-Match": "*" };
-  return (await request("PUT", `${api}/source`, { body: text, headers, query: { message: message || null } })).json();
+export function caseLink(given) {
+  const pairs = `${new URLSearchParams(Object.entries(given).filter(([, value]) => value != null))}`;
+  // Unescaped, an input of that name would pass for the link that signs in.
+  return `${pages}/ask#${pairs.replace(/^token=/, "%74oken=")}`;
 }
 
-export function classColour(target, label) {
-  const index = target.classes.indexOf(label);
-  return `var(--class-${index < 0 ? 7 : index})`;
-}
+/** By name, since an unsaved edit may have moved its line. */
+export const ruleLink = (rule) => `${pages}/rules#${new URLSearchParams({ rule })}`;
 
 /** An outcome, in its class's colour where the `target` is known. */
 export function outcome(value, target) {
@@ -35,7 +31,7 @@ export function outcome(value, target) {
   return h(
     "span",
     { class: "outcome" },
-    target?.labels.length ? swatch(classColour(target, value)) : null,
+    target?.labels.length ? swatch(colourOf(value, target.classes)) : null,
     String(value),
   );
 }

@@ -1,8 +1,10 @@
 // What every page shares: signing in, the navigation and the rule-set chooser. A view's main.js calls `start`.
 
 import { get, hooks, path, root, token } from "./api.js";
-import { $, announce, fill, h, notice, problemNotice } from "./dom.js";
+import { $, fill, h } from "./dom.js";
 import { changes } from "./latest.js";
+import { announce, notice } from "./parts.js";
+import { problemNotice } from "./problems.js";
 
 /** What the URL names (`ruleset`, `table`, `run`, `panel`), and the `view`. */
 export const subject = { ...document.body.dataset };
@@ -79,7 +81,14 @@ export function remember(changes) {
     ask: within("ask"),
     monitor: within("monitor"),
   };
-  for (const [view, link] of Object.entries(links)) if (link) $(`#nav-${view}`).href = root + link;
+  for (const [view, link] of Object.entries(links)) {
+    const tab = Object.assign($(`#nav-${view}`), {
+      ariaDisabled: link ? null : true,
+      title: link ? "" : "Save a rule set first",
+    });
+    if (link) tab.href = root + link;
+    else tab.removeAttribute("href");
+  }
   const choices = [...new Set([subject.ruleset ?? "", ...names])].sort();
   const option = (name) =>
     h("option", { value: name, selected: name === (subject.ruleset ?? ""), disabled: !name }, name || "Rule sets");

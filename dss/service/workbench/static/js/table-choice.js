@@ -2,40 +2,29 @@
 
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
+import { lastChoices, readingFields, showReading, valuesOf } from "./reading.js";
 import { session } from "./shell.js";
-
-const READING = [
-  ["delimiter", "Separator", "; or tab"],
-  ["decimal", "Decimal mark", "point or comma"],
-  ["date_format", "Date format", "%d/%m/%Y"],
-  ["encoding", "Encoding", "cp1252"],
-  ["sheet", "Sheet", "1"],
-  ["missing", "Mark of a gap", "n/a"],
-];
 
 /** `chosen()` gives null, or the table's `name`, its `file` if it is one, and a `query` that says how to read it. */
 export function tableChoice(onChange) {
-  const file = h("input", { type: "file", onchange: () => ((stored.value = ""), onChange()) });
-  const stored = h("select", { onchange: () => ((file.value = ""), onChange()) });
+  const reading = h("div", { class: "reading", onchange: () => onChange() }, readingFields());
+  const file = h("input", { type: "file", onchange: () => choose(stored) });
+  const stored = h("select", { onchange: () => choose(file) });
   const storedField = h("label", { class: "field", hidden: true }, "Or a table from Data", stored);
-  const options = READING.map(([name, , placeholder]) =>
-    h("input", { name, placeholder, size: 12, onchange: onChange }),
-  );
   const element = h(
     "div",
     { class: "stack tight" },
     h("div", { class: "row table-choice" }, h("label", { class: "field" }, "A file of cases", file), storedField),
-    h(
-      "details",
-      {},
-      h("summary", { class: "muted small" }, "How to read it, if the file does not tell"),
-      h(
-        "div",
-        { class: "row" },
-        options.map((input, i) => h("label", { class: "field small" }, READING[i][1], input)),
-      ),
-    ),
+    h("details", {}, h("summary", { class: "muted small" }, "How the file is read"), reading),
   );
+
+  /** A table from Data is read as it was there. */
+  function choose(instead) {
+    const wasStored = stored.value;
+    instead.value = "";
+    if (wasStored) showReading(reading, new URLSearchParams(lastChoices.get(stored.value) ?? ""));
+    onChange();
+  }
 
   async function offerTables() {
     if (!session.access.admin) return;
@@ -49,7 +38,9 @@ export function tableChoice(onChange) {
   }
 
   function chosen() {
-    const query = Object.fromEntries(options.filter((input) => input.value).map((input) => [input.name, input.value]));
+    const query = Object.fromEntries(
+      [...reading.querySelectorAll("[name]")].map((control) => [control.name, valuesOf(control)]),
+    );
     if (file.files.length) return { name: file.files[0].name, file: file.files[0], query };
     return stored.value ? { name: stored.selectedOptions[0].text, query: { ...query, table: stored.value } } : null;
   }

@@ -1,8 +1,11 @@
 // A decision for people: its status, its reasons, its evidence, and where to go from it.
 
-import { badge, bar, counted, h, notice, number, percent, sentence } from "../dom.js";
+import { colourOf } from "../classes.js";
+import { h } from "../dom.js";
+import { counted, number, percent, sentence } from "../format.js";
 import { language, termBadge } from "../language.js";
-import { caseLink, classColour, outcome } from "../ruleset.js";
+import { badge, bar, card, notice, stat } from "../parts.js";
+import { caseLink, outcome } from "../ruleset.js";
 
 const MOST_CLASSES = 8;
 const MOST_NEEDS = 4;
@@ -12,8 +15,6 @@ const rounded = (value) => value.toLocaleString("en", { maximumSignificantDigits
 
 // Cases with gaps count in part.
 const cases = (weight) => counted(weight < 10 ? weight : Math.round(weight), "case");
-
-const card = (title, ...children) => h("section", { class: "card stack tight" }, h("h2", {}, title), children);
 
 /** `actions` has `focus(input)` and `keep()`. */
 export function answerCards(answer, target, actions) {
@@ -52,13 +53,14 @@ function needsCard({ needs }, { focus }) {
     needs.length > 0 &&
     card(
       "Find out next",
+      null,
       h("p", { class: "muted small" }, needs.length > 1 ? "The most useful comes first." : "This would settle it."),
       h("div", { class: "row" }, needs.slice(0, MOST_NEEDS).map(item)),
     )
   );
 }
 
-function evidenceCard({ evidence, probabilities, confidence }, target) {
+function evidenceCard({ status, evidence, probabilities, confidence }, target) {
   if (!evidence) return null;
   if (!target.labels.length) {
     const figures = [
@@ -70,10 +72,11 @@ function evidenceCard({ evidence, probabilities, confidence }, target) {
       "count" in evidence &&
       card(
         "Evidence",
+        null,
         h(
           "dl",
           { class: "stats" },
-          figures.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, rounded(value)))),
+          figures.map(([title, value]) => stat(title, rounded(value))),
         ),
       )
     );
@@ -85,12 +88,14 @@ function evidenceCard({ evidence, probabilities, confidence }, target) {
       "tr",
       {},
       h("th", { scope: "row" }, outcome(label, target)),
-      h("td", { class: "chance" }, bar(chance, classColour(target, label))),
+      h("td", { class: "chance" }, bar(chance, colourOf(label, target.classes))),
       h("td", { class: "number" }, percent(chance)),
-      h("td", { class: "number muted" }, cases(weights.get(label) ?? 0)),
+      // An estimate weighs its rules, so their cases are not in proportion to its chances.
+      status !== "estimated" && h("td", { class: "number muted" }, cases(weights.get(label) ?? 0)),
     );
   return card(
     "Evidence",
+    null,
     h(
       "p",
       { class: "muted small" },
@@ -116,7 +121,7 @@ function whatIfCard({ what_if: all }) {
       changed &&
         h(
           "a",
-          { class: "button small", href: caseLink(changed), "aria-label": `Try the case that gives ${decision}` },
+          { class: "button small", href: caseLink(changed), "aria-label": `Try it: the case that gives ${decision}` },
           "Try it",
         ),
     );
@@ -126,6 +131,7 @@ function whatIfCard({ what_if: all }) {
     all.length > 0 &&
     card(
       "What if",
+      null,
       list(ranked.slice(0, MOST_WHAT_IFS)),
       rest.length > 0 &&
         h("details", {}, h("summary", { class: "small muted" }, `${number(rest.length)} more`), list(rest)),

@@ -1,6 +1,7 @@
 // A field for each declared input. The service reads and judges the values.
 
-import { counted, fill, h, sentence } from "../dom.js";
+import { fill, h } from "../dom.js";
+import { counted, sentence } from "../format.js";
 
 function control({ type, labels, open, default: fallback }, id) {
   const blank = fallback === null ? "Not known" : `Default: ${fallback}`;

@@ -1,8 +1,10 @@
 // Saving a case, with the answer that it got, as a TEST.
 
-import { ApiError, post } from "../api.js";
-import { $, announce, fill, notice, sentence } from "../dom.js";
-import { api, publish } from "../ruleset.js";
+import { ApiError, post, publish } from "../api.js";
+import { $, fill } from "../dom.js";
+import { sentence } from "../format.js";
+import { announce, notice } from "../parts.js";
+import { api } from "../ruleset.js";
 import { attempt, refresh } from "../shell.js";
 
 const OVERTAKEN = {
@@ -18,7 +20,7 @@ export function keepAsTest(answer, input) {
   async function save() {
     const title = form.heading.value.trim();
     const { text, base } = await post(`${api}/tests`, { json: { title, input }, query: { version: answer.version } });
-    const change = await publish(text, base, `Add the test "${title}"`).catch((error) => {
+    const change = await publish(answer.ruleset, text, base, `Add the test "${title}"`).catch((error) => {
       throw error.code === "stale" ? new ApiError(OVERTAKEN) : error;
     });
     // A test changes no answer, so this one holds for the new version too.

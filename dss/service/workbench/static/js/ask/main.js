@@ -1,19 +1,24 @@
 import { get, post } from "../api.js";
-import { $, counted, fill, notice } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted } from "../format.js";
 import { language } from "../language.js";
-import { busy, latest } from "../latest.js";
+import { busy, changes, latest } from "../latest.js";
 import { panels } from "../panels.js";
+import { notice } from "../parts.js";
 import { api, caseLink, isLive, listed } from "../ruleset.js";
-import { attempt, refresh, start } from "../shell.js";
+import { attempt, poll, refresh, session, start } from "../shell.js";
+import { fragment } from "../url.js";
 import { answerCards } from "./answer.js";
 import { caseForm } from "./form.js";
 import { keepAsTest } from "./keeping.js";
 import { showPath } from "./path.js";
 import { scoringPanel } from "./scoring.js";
 
+const changed = changes();
+
 start("decide", async () => {
   if (!isLive()) return;
-  let declared, form, shownLink;
+  let declared, form, shownLink, answered;
 
   /** Make the form for the live version, keeping what was typed. */
   async function declare() {
@@ -24,11 +29,31 @@ start("decide", async () => {
     fill($("#input-count"), counted(declared.inputs.length, "input"));
   }
 
+  /** An answer stands only for the case in the form, and for the live rules. */
+  function showStanding() {
+    const otherCase = answered && JSON.stringify(answered.given) !== JSON.stringify(form.read());
+    const otherRules = answered && answered.answer.version !== listed()?.version;
+    const why = otherCase
+      ? "The case has changed since this answer."
+      : otherRules && "The rules have changed since this answer.";
+    if (changed(why))
+      fill(
+        $("#outdated"),
+        why &&
+          notice(
+            "warn",
+            h("div", { class: "row spread" }, why, h("button", { class: "small", form: "case" }, "Ask again")),
+          ),
+      );
+    $("#result").classList.toggle("outdated", Boolean(why));
+  }
+
   function showAnswer(answer, given) {
+    answered = answer && { answer, given };
+    showStanding();
     form.mark(answer ?? {});
     $("#prompt").hidden = Boolean(answer);
     $("#result").hidden = !answer;
-    $("#result").classList.remove("outdated");
     if (!answer) return;
     const { target } = declared;
     fill($("#answer"), answerCards(answer, target, { focus: form.focus, keep: () => keepAsTest(answer, given) }));
@@ -37,7 +62,9 @@ start("decide", async () => {
     return showPath({ answer, given, target, rules: listed().rules });
   }
 
-  const ask = latest(async (signal) => {
+  /** `ask(false)` only drops the answer, and any that is on its way. */
+  const ask = latest(async (signal, wanted = true) => {
+    if (!wanted) return showAnswer(null);
     await refresh();
     if (listed()?.version !== declared.version) {
       const focused = document.activeElement.id;
@@ -56,6 +83,8 @@ start("decide", async () => {
       }
       throw error;
     });
+    if (answer.version !== listed()?.version) await refresh();
+    signal.throwIfAborted();
     await showAnswer(answer, given);
   });
 
@@ -68,7 +97,7 @@ start("decide", async () => {
     // Coming back by the tab keeps the case, which is then not asked, and so not logged, twice.
     if (location.href === shownLink || !location.href.includes("#") || location.hash.startsWith("#token=")) return;
     shownLink = location.href;
-    const strangers = form.write(new URLSearchParams(location.hash.slice(1)));
+    const strangers = form.write(fragment());
     await attempt(ask, $("#ask-problem"));
     if (strangers.length)
       $("#ask-problem").append(
@@ -80,7 +109,9 @@ start("decide", async () => {
   const shown = { case: followLink, file: scoringPanel() };
   panels((panel) => shown[panel]());
 
-  $("#case").oninput = () => $("#result").classList.add("outdated");
+  $("#case").oninput = showStanding;
+  session.addEventListener("change", showStanding);
+  poll(refresh);
   $("#case").onsubmit = (event) => {
     event.preventDefault();
     setLink(caseLink(form.read()));
@@ -90,6 +121,7 @@ start("decide", async () => {
     setLink(location.pathname);
     form.write([]);
     fill($("#ask-problem"));
-    showAnswer(null);
+    $("#result").ariaBusy = null;
+    ask(false);
   };
 });

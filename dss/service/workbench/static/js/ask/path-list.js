@@ -1,8 +1,10 @@
 // A case's way down the list of rules: those that it passed, and the one that decided or those that still could.
 
-import { badge, counted, h } from "../dom.js";
+import { h } from "../dom.js";
+import { counted } from "../format.js";
 import { code } from "../language.js";
-import { lineLink, outcome } from "../ruleset.js";
+import { badge } from "../parts.js";
+import { outcome, ruleLink } from "../ruleset.js";
 
 const AT_EACH_END = 3;
 const MOST_POSSIBLE = 10;
@@ -25,7 +27,7 @@ export function pathList(answer, target, listed) {
 
   function item(name, kind, state, ...lines) {
     const rule = rules.get(name);
-    const title = rule ? h("a", { href: lineLink(rule.line) }, name) : name;
+    const title = rule ? h("a", { href: ruleLink(name) }, name) : name;
     const head = h(
       "div",
       { class: "row" },

@@ -1,7 +1,8 @@
 // The path of the latest answer, in the tree or in the list of rules.
 
 import { get } from "../api.js";
-import { $, fill, sentence } from "../dom.js";
+import { $, fill } from "../dom.js";
+import { sentence } from "../format.js";
 import { busy, latest } from "../latest.js";
 import { api } from "../ruleset.js";
 import { session } from "../shell.js";
@@ -46,7 +47,12 @@ const show = latest(async (signal) => {
     await (inTree ? busy($("#path-tree"), signal, () => lightTree(asked)) : lightList(asked, signal));
   } catch (error) {
     if (signal.aborted) return;
-    if (error.code !== "tree-too-large") return fill($("#path-note"), `${sentence(error.message)}.`);
+    if (error.code !== "tree-too-large") {
+      // The tree may still show an earlier case.
+      choose("list");
+      fill($("#path-list"), pathList(answer, asked.target, []));
+      return fill($("#path-note"), `${sentence(error.message)}.`);
+    }
     noTree.set(answer.version, "These rules make too large a tree, so the path is shown in their list.");
     await show();
   }

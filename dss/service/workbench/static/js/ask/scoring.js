@@ -1,9 +1,12 @@
 // Deciding every row of a file, and downloading the result.
 
 import { get, path, post, request } from "../api.js";
-import { $, bar, counted, download, fill, h, notice, number, sentence } from "../dom.js";
+import { $, download, fill, h } from "../dom.js";
+import { counted, number } from "../format.js";
 import { language, termBadge } from "../language.js";
 import { latest } from "../latest.js";
+import { bar, notice } from "../parts.js";
+import { noticeList } from "../problems.js";
 import { api } from "../ruleset.js";
 import { attempt } from "../shell.js";
 import { tableChoice } from "../table-choice.js";
@@ -38,7 +41,7 @@ function summary(table, blob, headers) {
       h("button", { class: "primary", onclick: save }, "Download the CSV"),
     ),
     h("div", { class: "scroll" }, h("table", {}, h("tbody", {}, counts.map(row)))),
-    JSON.parse(headers.get("DSS-Notices") ?? "[]").map((text) => notice("warn", sentence(text))),
+    noticeList(JSON.parse(headers.get("DSS-Notices") ?? "[]")),
   );
 }
 
@@ -65,10 +68,12 @@ async function scored({ file, name, query }, signal) {
 
 /** Gives the function that brings the panel up to date. */
 export function scoringPanel() {
-  const choice = tableChoice(() => fill($("#scored")));
+  const choice = tableChoice(() => attempt(() => score(false), $("#score-problem")));
   fill($("#score-choice"), choice.element);
 
-  const score = latest(async (signal) => {
+  /** `score(false)` only drops the result, and any that is on its way. */
+  const score = latest(async (signal, wanted = true) => {
+    if (!wanted) return fill($("#scored"));
     const table = choice.chosen();
     if (!table) return fill($("#score-problem"), notice("info", "Choose a file first."));
     fill($("#scored"), h("progress", { "aria-label": "Scoring" }));

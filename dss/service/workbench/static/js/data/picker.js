@@ -1,7 +1,9 @@
 // Choosing a table: a file, an example or an earlier upload.
 
 import { ApiError, get, path, post, request, root } from "../api.js";
-import { $, announce, fill, h, number, time } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { number, time } from "../format.js";
+import { announce } from "../parts.js";
 import { attempt, remember } from "../shell.js";
 
 export async function showPicker() {
@@ -28,7 +30,11 @@ async function upload(files) {
   $("#drop").ariaBusy = true;
   try {
     if (tables.length !== 1) {
-      throw new ApiError({ code: "files", detail: "choose one table at a time", hint: "A .names file goes together with its .data file." });
+      throw new ApiError({
+        code: "files",
+        detail: "choose one table at a time",
+        hint: "A .names file goes together with its .data file.",
+      });
     }
     const body = new FormData();
     body.append("data", tables[0]);
@@ -54,7 +60,12 @@ function card(table) {
     "li",
     { class: "card pick" },
     h("div", {}, h("a", { href: root + path`/data/${table.id}` }, table.name), h("p", { class: "muted small" }, about)),
-    !table.example && h("button", { class: "quiet small", "aria-label": `Remove ${table.name}`, onclick: () => attempt(() => remove(table)) }, "Remove"),
+    !table.example &&
+      h(
+        "button",
+        { class: "quiet small", "aria-label": `Remove ${table.name}`, onclick: () => attempt(() => remove(table)) },
+        "Remove",
+      ),
   );
 }
 

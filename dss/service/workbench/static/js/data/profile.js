@@ -1,16 +1,23 @@
 // How a table was read, with the controls that change it.
 
-import { $, counted, fill, h, number } from "../dom.js";
+import { classList, legend, stacked, sum } from "../classes.js";
+import { $, fill, h } from "../dom.js";
+import { counted } from "../format.js";
+import { busy, inTurn } from "../latest.js";
+import { badge } from "../parts.js";
+import { noticeList, problemNotice } from "../problems.js";
+import { asRead, readingFields, showReading, valuesOf } from "../reading.js";
 import { attempt } from "../shell.js";
-import { Choices, noticeList, refusal } from "./choices.js";
+import { pager, table } from "../tables.js";
+import { Choices, inputsOf } from "./choices.js";
 import { columnCard } from "./column.js";
-import { classList, latestOnly, legend, stacked, table } from "./parts.js";
 
 const PAGE = 24;
 
 let choices;
 let profile;
-let page = 0;
+let first = 0;
+const pages = pager(PAGE, turnTo);
 const earlier = [];
 
 export async function showTable(id) {
@@ -21,12 +28,12 @@ export async function showTable(id) {
       choices.set("target", value);
       choices.delete("ignore", value);
     });
+  $("#reading").prepend(...readingFields());
   $("#reading").onsubmit = (event) => event.preventDefault();
   $("#reading").onchange = ({ target: field }) =>
     change(() => {
       choices.delete(field.name);
-      const values = field.name === "missing" ? field.value.split(",").map((mark) => mark.trim()) : [field.value];
-      for (const value of values.filter(Boolean)) choices.append(field.name, value);
+      for (const value of valuesOf(field)) choices.append(field.name, value);
     });
   $("#one-column").onsubmit = (event) => {
     event.preventDefault();
@@ -36,8 +43,7 @@ export async function showTable(id) {
   $("#undo").onclick = () => become(earlier.pop());
   $("#reset").onclick = () => change(() => [...choices.keys()].forEach((key) => choices.delete(key)));
   $("#find").oninput = () => turnTo(0);
-  $("#previous").onclick = () => turnTo(page - 1);
-  $("#next").onclick = () => turnTo(page + 1);
+  $("#columns").after(pages);
   $("#use-all").onclick = () => change(() => matching().forEach(({ name }) => choices.delete("ignore", name)));
   $("#use-none").onclick = () => change(() => matching().forEach((column) => use(column, false)));
   await become(`${choices}`);
@@ -53,25 +59,23 @@ function become(text) {
   for (const key of [...choices.keys()]) choices.delete(key);
   for (const pair of new URLSearchParams(text)) choices.append(...pair);
   choices.keep();
-  for (const field of $("#reading").elements) if (field.name) field.value = choices.getAll(field.name).join(", ");
+  showReading($("#reading"), choices);
   $("#learn").href = choices.link("learn");
   $("#undo").hidden = !earlier.length;
   $("#reset").hidden = !choices.size;
-  $("#profile").ariaBusy = true;
   return attempt(read);
 }
 
-const read = latestOnly(async (outdated) => {
-  const answer = await choices.profile().catch((error) => {
+const read = inTurn(async (signal) => {
+  const answer = await busy($("#profile"), signal, () => choices.profile()).catch((error) => {
     if (error.status !== 422) throw error;
     return { error };
   });
-  if (outdated()) return;
+  if (signal.aborted) return;
   const { error } = answer;
-  fill($("#problem"), error && refusal(error));
+  fill($("#problem"), error && problemNotice(error));
   $("#learn").hidden = Boolean(error);
   $("#one-column").hidden = !error || Boolean(profile);
-  $("#profile").ariaBusy = false;
   if (error) {
     $("#options").open = true;
     fill($("#size"), "It cannot be read as it stands.");
@@ -84,24 +88,33 @@ const read = latestOnly(async (outdated) => {
 });
 
 function render() {
-  const { rows, columns, file, notices, target, first_rows: first } = profile;
-  const inputs = columns.filter((column) => column.used && column.name !== target).length;
-  fill($("#size"), `${counted(rows, "row")} · ${counted(columns.length, "column")} · ${counted(inputs, "input")} in use`);
-  fill($("#found"), Object.entries(file).map(([key, value]) => h("span", { class: "badge" }, `${key} ${value}`)));
+  const { rows, columns, file, notices, target, first_rows: head } = profile;
+  const inputs = inputsOf(profile).length;
+  fill(
+    $("#size"),
+    `${counted(rows, "row")} · ${counted(columns.length, "column")} · ${counted(inputs, "input")} in use`,
+  );
+  fill(
+    $("#found"),
+    Object.entries(file).map(([key, value]) => badge("", asRead(key, value))),
+  );
   fill($("#notices"), noticeList(notices));
-  fill($("#target"), columns.map(({ name }) => h("option", { value: name, selected: name === target }, name)));
+  fill(
+    $("#target"),
+    columns.map(({ name }) => h("option", { value: name, selected: name === target }, name)),
+  );
   const bars = columns.find((column) => column.name === target).distribution?.bars ?? [];
-  const weights = profile.legend.map((label, index) => [label, bars.reduce((total, bar) => total + bar.counts[index], 0)]);
+  const weights = profile.legend.map((label, index) => [label, sum(bars.map((bar) => bar.counts[index]))]);
   fill(
     $("#balance"),
     !profile.classes && h("p", { class: "muted small" }, "It is a number, so the charts show its quartiles."),
     stacked(weights, profile.legend),
     classList(weights, profile.legend),
   );
-  fill($("#first-rows"), table("The first rows", { header: first.columns, rows: first.rows }));
+  fill($("#first-rows"), table("The first rows", { header: head.columns, rows: head.rows }));
   fill($("#legend"), legend(profile.legend));
   $("#profile").hidden = false;
-  turnTo(page);
+  turnTo(first);
 }
 
 function matching() {
@@ -111,9 +124,8 @@ function matching() {
 
 function turnTo(wanted) {
   const columns = matching();
-  const last = Math.max(Math.ceil(columns.length / PAGE) - 1, 0);
-  page = Math.min(Math.max(wanted, 0), last);
-  const shown = columns.slice(page * PAGE, (page + 1) * PAGE);
+  first = wanted < columns.length ? wanted : 0;
+  const shown = columns.slice(first, first + PAGE);
   const focused = document.activeElement.dataset.key;
   const card = (column) =>
     columnCard(column, profile, choices.typeOf(column.name), {
@@ -121,11 +133,10 @@ function turnTo(wanted) {
       type: (type) => change(() => retype(column, type)),
     });
   fill($("#columns"), shown.length ? shown.map(card) : h("li", { class: "muted" }, "No column has such a name."));
-  [...$("#columns").querySelectorAll("[data-key]")].find((control) => control.dataset.key === focused)?.focus({ preventScroll: true });
-  fill($("#pager span"), `${number(page * PAGE + 1)} to ${number(page * PAGE + shown.length)} of ${number(columns.length)}`);
-  $("#pager").hidden = !last;
-  $("#previous").ariaDisabled = page === 0;
-  $("#next").ariaDisabled = page === last;
+  [...$("#columns").querySelectorAll("[data-key]")]
+    .find((control) => control.dataset.key === focused)
+    ?.focus({ preventScroll: true });
+  pages.show(first, columns.length);
 }
 
 function use({ name }, used) {

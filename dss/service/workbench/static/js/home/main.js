@@ -1,9 +1,10 @@
 import { path, root } from "../api.js";
-import { $, counted, fill, h, time } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted, time } from "../format.js";
 import { language, termBadge } from "../language.js";
 import { poll, refresh, session, start } from "../shell.js";
 
-function card({ name, title, version, rules, since, state, errors: [error] }) {
+function ruleSetCard({ name, title, version, rules, since, state, errors: [error] }) {
   const link = (view, text) =>
     h(
       "a",
@@ -34,7 +35,7 @@ function card({ name, title, version, rules, since, state, errors: [error] }) {
 }
 
 function show() {
-  fill($("#rulesets"), session.rulesets.map(card)).hidden = !session.rulesets.length;
+  fill($("#rulesets"), session.rulesets.map(ruleSetCard)).hidden = !session.rulesets.length;
   $("#none").hidden = session.rulesets.length > 0;
   $("#write").hidden = session.access.one_file;
 }

@@ -1,13 +1,18 @@
 import { get, path, post, request } from "../api.js";
-import { Choices, refusal } from "../data/choices.js";
-import { latestOnly, setParameters } from "../data/parts.js";
-import { $, announce, counted, fill } from "../dom.js";
+import { Choices, inputsOf } from "../data/choices.js";
+import { $, fill } from "../dom.js";
+import { counted } from "../format.js";
+import { inTurn } from "../latest.js";
+import { announce } from "../parts.js";
+import { problemNotice } from "../problems.js";
 import { attempt, remember, start, subject } from "../shell.js";
+import { setParameters } from "../url.js";
 import { SettingsForm } from "./form.js";
 import { comparison, report } from "./report.js";
 import { isActive, RunList } from "./runs.js";
 
-const POLL_MILLISECONDS = 400;
+const POLL_MS = 400;
+const RETRY_MS = 2000;
 
 const asked = new URLSearchParams(location.search);
 const compared = new Set(asked.getAll("compare"));
@@ -35,11 +40,11 @@ start("admin", async () => {
   const profile = await choices.profile().catch((error) => {
     if (error.status !== 422) throw error;
     fill($("#about"), "The table cannot be read as it stands.");
-    fill($("#alerts"), refusal(error));
+    fill($("#alerts"), problemNotice(error));
   });
   if (!profile) return;
   const form = new SettingsForm((await get("/v1/algorithms")).algorithms, profile);
-  const inputs = profile.columns.filter((column) => column.used && column.name !== profile.target).length;
+  const inputs = inputsOf(profile).length;
   list.target = profile.target;
   fill($("#title"), `Learn to decide ${profile.target}`);
   fill($("#about"), `${choices.table.name} · ${counted(profile.cases, "case")} · ${counted(inputs, "input")}`);
@@ -54,23 +59,36 @@ start("admin", async () => {
   };
   await poll();
   const last = runs.find((run) => run.id === chosen);
-  form.fill(last && (last.result?.target ?? last.settings.target ?? profile.target) === profile.target ? last.settings : {});
+  form.fill(
+    last && (last.result?.target ?? last.settings.target ?? profile.target) === profile.target ? last.settings : {},
+  );
   $("#page").hidden = false;
 });
 
-const poll = latestOnly(async (outdated) => {
+const poll = inTurn(async (signal) => {
   clearTimeout(timer);
   const answer = await get("/v1/runs", { query: { table: subject.table } });
-  if (outdated()) return;
+  if (signal.aborted) return;
   const active = runs.filter(isActive).map((run) => run.id);
   runs = answer.runs;
   for (const run of runs) if (active.includes(run.id) && !isActive(run)) announce(`Run ${run.number}: ${run.state}`);
-  // A poll that goes well must not wipe the message of something that did not.
-  if (runs.some(isActive)) timer = setTimeout(() => poll().catch((error) => attempt(() => Promise.reject(error))), POLL_MILLISECONDS);
+  if (runs.some(isActive)) pollAfter(POLL_MS);
   await render();
 });
 
-const render = latestOnly(async () => {
+/** A run goes on while the service is out of reach, so the page keeps asking. */
+function pollAfter(wait) {
+  timer = setTimeout(async () => {
+    const error = await poll().then(
+      () => null,
+      (failure) => failure,
+    );
+    fill($("#unreachable"), error && problemNotice(error));
+    if (error && !(error.status < 500)) pollAfter(RETRY_MS);
+  }, wait);
+}
+
+const render = inTurn(async () => {
   const run = runs.find((each) => each.id === chosen) ?? runs[0];
   const pair = runs.filter((each) => each.result && compared.has(each.id)).reverse();
   chosen = run?.id;
@@ -86,7 +104,16 @@ const render = latestOnly(async () => {
 /** Polling must not rebuild what the user is reading. */
 async function showOnce(place, key, make) {
   if (key && place.dataset.key !== key) {
-    fill(place, await make());
+    // What is there is about other runs, so it must not outstay a failure.
+    place.ariaBusy = true;
+    try {
+      fill(place, await make());
+    } catch (error) {
+      place.hidden = true;
+      throw error;
+    } finally {
+      place.ariaBusy = null;
+    }
     place.dataset.key = key;
   }
   place.hidden = !key;

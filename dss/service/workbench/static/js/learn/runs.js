@@ -1,6 +1,8 @@
 // The list of runs. A row is rebuilt only when its state changes, so that polling takes nobody's focus.
 
-import { $, badge, counted, fill, h, sentence } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted, sentence } from "../format.js";
+import { badge } from "../parts.js";
 
 export const isActive = (run) => ["waiting", "running"].includes(run.state);
 
@@ -45,17 +47,45 @@ export class RunList {
   #cells(run, ticked) {
     const { on } = this;
     const { result, number } = run;
-    const action = (text, handler) => h("button", { class: `small ${isActive(run) ? "" : "quiet"}`, "aria-label": `${text} run ${number}`, onclick: () => handler(run) }, text);
+    const action = (text, handler) =>
+      h(
+        "button",
+        {
+          class: `small ${isActive(run) ? "" : "quiet"}`,
+          "aria-label": `${text} run ${number}`,
+          onclick: () => handler(run),
+        },
+        text,
+      );
     const aside = result && result.target !== this.target && `, for ${result.target}`;
     let outcome = badge(run.state === "failed" ? "bad" : "", sentence(run.state));
-    if (isActive(run)) outcome = [h("progress", { "aria-label": `Progress of run ${number}` }), h("span", { class: "run-step muted small" })];
+    if (isActive(run))
+      outcome = [
+        h("progress", { "aria-label": `Progress of run ${number}` }),
+        h("span", { class: "run-step muted small" }),
+      ];
     if (result) {
       const [measure, value] = Object.entries(result.figures)[0];
-      outcome = [h("span", {}, h("strong", {}, value), ` ${measure}`), h("span", { class: "muted" }, counted(result.rules, "rule"))];
+      outcome = [
+        h("span", {}, h("strong", {}, value), ` ${measure}`),
+        h("span", { class: "muted" }, counted(result.rules, "rule")),
+      ];
     }
     return [
-      h("input", { type: "checkbox", checked: ticked, disabled: !result, "aria-label": `Compare run ${number}`, onchange: ({ target }) => on.compare(run, target.checked) }),
-      h("button", { class: "run-name", onclick: () => on.choose(run) }, h("strong", {}, `Run ${number}`), " ", h("span", {}, nameOf(run), aside)),
+      h("input", {
+        type: "checkbox",
+        checked: ticked,
+        disabled: !result,
+        "aria-label": `Compare run ${number}`,
+        onchange: ({ target }) => on.compare(run, target.checked),
+      }),
+      h(
+        "button",
+        { class: "run-name", onclick: () => on.choose(run) },
+        h("strong", {}, `Run ${number}`),
+        " ",
+        h("span", {}, nameOf(run), aside),
+      ),
       h("div", { class: "run-outcome" }, outcome),
       isActive(run) ? action("Cancel", on.cancel) : action("Delete", on.remove),
     ];

@@ -1,11 +1,13 @@
 // The latest entries of the decision log.
 
 import { get, path } from "../api.js";
-import { $, fill, h, number, time } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { number, time } from "../format.js";
 import { language, termBadge } from "../language.js";
 import { changes, latest } from "../latest.js";
-import { pagedTable } from "../paged.js";
 import { api, caseLink, outcome } from "../ruleset.js";
+import { pagedTable } from "../tables.js";
+import { fragment } from "../url.js";
 
 const PAGE = 10;
 const FETCHED = 10 * PAGE;
@@ -74,7 +76,7 @@ export async function showOlder() {
 
 /** The one that the URL names, if it names one. */
 export async function showLinked() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("decision");
+  const id = fragment().get("decision");
   if (!id) return fill($("#one-decision"));
   const entry = await get(api + path`/decisions/${id}`);
   fill(

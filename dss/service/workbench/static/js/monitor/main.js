@@ -1,7 +1,10 @@
 import { get } from "../api.js";
-import { $, fill, h, notice, number, problemNotice, sentence, time } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { number, sentence, time } from "../format.js";
 import { language } from "../language.js";
 import { changes } from "../latest.js";
+import { notice, stat } from "../parts.js";
+import { problemNotice } from "../problems.js";
 import { isLive, listed, pages, stateNotice } from "../ruleset.js";
 import { attempt, poll, refresh, session, signIn, start } from "../shell.js";
 import { showDecisions, showLinked, showOlder } from "./decisions.js";
@@ -22,7 +25,7 @@ async function showState() {
   ];
   fill(
     $("#state"),
-    facts.map(([title, value]) => h("div", {}, h("dt", {}, title), h("dd", {}, value))),
+    facts.map(([title, value]) => stat(title, value)),
   );
   fill(
     $("#troubles"),

@@ -1,10 +1,12 @@
 // Each rule's share of the live decisions, beside its share of the training cases.
 
 import { get } from "../api.js";
-import { $, bar, counted, fill, h, number, percent } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted, number, percent } from "../format.js";
 import { changes, latest } from "../latest.js";
-import { pagedTable } from "../paged.js";
-import { api } from "../ruleset.js";
+import { bar } from "../parts.js";
+import { api, ruleLink } from "../ruleset.js";
+import { pagedTable } from "../tables.js";
 
 const HOUR_MS = 3_600_000;
 
@@ -24,7 +26,7 @@ function points(row) {
 const table = pagedTable(
   "Firing rates",
   [
-    { title: "Rule", key: (row) => row.rule, cell: (row) => h("strong", {}, row.rule) },
+    { title: "Rule", key: (row) => row.rule, cell: (row) => h("a", { href: ruleLink(row.rule) }, row.rule) },
     { title: "Fired", class: "number", key: (row) => row.fired, cell: (row) => number(row.fired) },
     {
       title: "Live",
@@ -55,6 +57,6 @@ export const showRates = latest(async (signal) => {
   if (!changed([version, hours, decisions])) return;
   const rest = without > 0 && ` No single rule made ${number(without)} of them, and the shares leave those out.`;
   fill($("#rates-summary"), `${counted(decisions, "decision")} by the live version.`, rest);
-  table.update(rules);
+  table.update(rules.toSorted((a, b) => b.fired - a.fired || b.training_share - a.training_share));
   if (!table.isConnected) fill($("#rates"), table);
 });

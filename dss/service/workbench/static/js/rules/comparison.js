@@ -1,9 +1,12 @@
 // Showing how two versions differ: in what they decide, and in their lines.
 
-import { badge, counted, h, notice, number, percent, sentence } from "../dom.js";
+import { h } from "../dom.js";
+import { counted, number, percent, sentence } from "../format.js";
 import { code, language } from "../language.js";
-import { pagedTable } from "../paged.js";
+import { badge, card, notice, stat } from "../parts.js";
+import { noticeList } from "../problems.js";
 import { caseLink, outcome, pages } from "../ruleset.js";
+import { pagedTable } from "../tables.js";
 
 const MEASURES = {
   accuracy: ["Accuracy", percent],
@@ -13,9 +16,6 @@ const MEASURES = {
 };
 const MOST_NOTES = 20;
 const MOST_FLIPS = 20;
-
-const card = (title, aside, ...children) =>
-  h("section", { class: "card stack" }, h("div", { class: "row spread" }, h("h2", {}, title), aside), children);
 
 const result = (value, status) =>
   value === null && status ? h("span", { class: "muted" }, language.statuses[status].label) : outcome(value);
@@ -40,7 +40,7 @@ export function regionsCard({ changes, equivalent, differs, proved, declarations
           : "No case gets another outcome. This is proved, not sampled.",
       ),
     !proved && notice("warn", "The comparison reached its limit, so there may be changes that are not listed."),
-    changes.length > 0 && pagedTable("Regions that change", columns, changes, 10),
+    changes.length > 0 && pagedTable("Regions that change", columns, changes, 5),
     notes.length > 0 &&
       h(
         "ul",
@@ -50,8 +50,6 @@ export function regionsCard({ changes, equivalent, differs, proved, declarations
       ),
   );
 }
-
-const stat = (title, ...value) => h("div", {}, h("dt", {}, title), h("dd", {}, value));
 
 function transitions(label, found) {
   const columns = [
@@ -92,7 +90,7 @@ export function rowFlips(data) {
     ),
     transitions("Rows", data),
     firstFlips("Rows: ", data, (flip) => String(flip.row)),
-    data.notices.map((text) => h("p", { class: "muted small" }, sentence(text))),
+    noticeList(data.notices),
   );
 }
 

@@ -1,7 +1,8 @@
 // The text as a file, and the live version in each format that the service exports.
 
 import { get, request } from "../api.js";
-import { $, download, fill, h, sentence } from "../dom.js";
+import { $, download, fill, h } from "../dom.js";
+import { sentence } from "../format.js";
 import { api, name } from "../ruleset.js";
 import { attempt } from "../shell.js";
 

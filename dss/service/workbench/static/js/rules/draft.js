@@ -7,16 +7,20 @@ import { session } from "../shell.js";
 import { createEditor } from "./editor.js";
 
 const KEY = `dss:${root}:draft:${name}`;
-const KEEP_AFTER_MS = 250;
+// Storing blocks the page, so a large text is stored less often.
+const keepAfterMs = (length) => 250 + length / 1000;
 
-export const fetchFile = async () => (await request("GET", `${api}/file`)).text();
+/** With the editor's line ends, or a file from Windows would count as edited. */
+const textOf = async (response) => (await response.text()).replace(/\r\n?/g, "\n");
+
+export const fetchFile = async () => textOf(await request("GET", `${api}/file`));
 
 /** The live text and its `version`. With none, editing begins from the rejected file, or else from an example. */
 export async function fetchLive() {
   if (!listed()) return { version: null, text: $("#starter").content.textContent };
   if (!listed().version) return { version: null, text: session.access.admin ? await fetchFile().catch(() => "") : "" };
   const response = await request("GET", `${api}/source`);
-  return { version: response.headers.get("ETag").split('"')[1], text: await response.text() };
+  return { version: response.headers.get("ETag").split('"')[1], text: await textOf(response) };
 }
 
 /** An "edit" event follows each change of the text, and a "change" event any change at all. */
@@ -31,7 +35,7 @@ export class Draft extends EventTarget {
     this.live = live;
     this.base = stored && stored.text !== live.text ? live.version && stored.base : live.version;
     this.editor = createEditor(parent, stored?.text ?? live.text, () => {
-      this.#timer ??= setTimeout(() => this.#keep(), KEEP_AFTER_MS);
+      this.#timer ??= setTimeout(() => this.#keep(), keepAfterMs(this.editor.length()));
       this.#emit("edit", "change");
     });
     addEventListener("visibilitychange", () => this.#flush());
@@ -51,8 +55,13 @@ export class Draft extends EventTarget {
     return this.editor.text();
   }
 
+  /** This is asked at each keystroke, and the lengths nearly always settle it. */
+  get edited() {
+    return this.editor.length() !== this.live.text.length || this.text !== this.live.text;
+  }
+
   get unsaved() {
-    return !this.live.version || this.text !== this.live.text;
+    return !this.live.version || this.edited;
   }
 
   /** Whether another version has gone live since this edit began. */
@@ -71,7 +80,7 @@ export class Draft extends EventTarget {
 
   /** Take note of the live version. Only a text with no edit of its own follows it. */
   follow(live) {
-    const untouched = this.text === this.live.text;
+    const untouched = !this.edited;
     this.live = live;
     if (untouched) this.replace(live.text, live.version, { keep: false });
     else this.replace(this.text, live.version && this.base);
@@ -85,7 +94,7 @@ export class Draft extends EventTarget {
     clearTimeout(this.#timer);
     this.#timer = null;
     try {
-      if (this.text === this.live.text) {
+      if (!this.edited) {
         this.base = this.live.version;
         localStorage.removeItem(KEY);
       } else {

@@ -79,7 +79,7 @@ export function createEditor(parent, text, onChange) {
     doc: text,
     extensions: [
       cm.EditorView.cspNonce.of($("script[nonce]").nonce),
-      cm.EditorView.contentAttributes.of({ "aria-label": "Rule file" }),
+      cm.EditorView.contentAttributes.of({ "aria-label": "Rule file", tabindex: 0 }),
       cm.EditorView.lineWrapping,
       cm.EditorView.updateListener.of((update) => update.docChanged && onChange()),
       cm.EditorView.domEventHandlers({ beforeinput: typeOver }),
@@ -101,8 +101,17 @@ export function createEditor(parent, text, onChange) {
     ],
   });
 
+  let joined = {};
+
   return {
-    text: () => view.state.doc.toString(),
+    length: () => view.state.doc.length,
+
+    /** Joining the lines of a large file takes a while, so it is done once for each change. */
+    text() {
+      const { doc } = view.state;
+      if (joined.doc !== doc) joined = { doc, text: doc.toString() };
+      return joined.text;
+    },
 
     /** As one step that can be undone. */
     replace(insert) {

@@ -1,7 +1,10 @@
 // The findings of `check`, kept in step with the text.
 
 import { post } from "../api.js";
-import { $, badge, counted, fill, h, number, problemNotice, sentence } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted, number, sentence } from "../format.js";
+import { badge } from "../parts.js";
+import { problemNotice } from "../problems.js";
 import { api, caseLink } from "../ruleset.js";
 
 const PAUSE_MS = 400;

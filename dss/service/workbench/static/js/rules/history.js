@@ -1,11 +1,14 @@
 // Every version that went live, how it differs, and going back to it.
 
 import { get, post } from "../api.js";
-import { $, announce, badge, fill, h, time } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { time } from "../format.js";
 import { language } from "../language.js";
 import { busy, latest } from "../latest.js";
+import { announce, badge } from "../parts.js";
 import { api, listed } from "../ruleset.js";
 import { attempt } from "../shell.js";
+import { fragment } from "../url.js";
 import { linesCard, regionsCard } from "./comparison.js";
 
 const PAGE = 25;
@@ -42,7 +45,7 @@ export function historyPanel(draft, view) {
     );
 
   const select = latest(async (signal) => {
-    const wanted = Number(new URLSearchParams(location.hash.slice(1)).get("revision"));
+    const wanted = Number(fragment().get("revision"));
     // One more than the wanted revision is needed, to compare it with.
     while (next && wanted && revisions.at(-1).revision >= wanted) await loadPage();
     const index = Math.max(

@@ -1,9 +1,10 @@
 // What saving the draft would change, and saving it.
 
-import { post } from "../api.js";
-import { $, announce, fill, h, notice } from "../dom.js";
+import { post, publish } from "../api.js";
+import { $, fill, h } from "../dom.js";
 import { busy, latest } from "../latest.js";
-import { api, publish } from "../ruleset.js";
+import { announce, notice } from "../parts.js";
+import { api, name } from "../ruleset.js";
 import { attempt, session } from "../shell.js";
 import { tableChoice } from "../table-choice.js";
 import { linesCard, logCard, regionsCard, rowFlips } from "./comparison.js";
@@ -85,7 +86,7 @@ export function impactPanel(draft, view) {
     attempt(async () => {
       const { text } = draft;
       try {
-        const change = await publish(text, draft.base, event.target.message.value.trim());
+        const change = await publish(name, text, draft.base, event.target.message.value.trim());
         event.target.reset();
         await view.saved(text, change);
         announce("Saved. The new version is live.");

@@ -1,7 +1,10 @@
-import { $, announce } from "../dom.js";
+import { post } from "../api.js";
+import { $ } from "../dom.js";
 import { panels } from "../panels.js";
-import { listed } from "../ruleset.js";
-import { poll, refresh, session, start } from "../shell.js";
+import { announce } from "../parts.js";
+import { api, listed } from "../ruleset.js";
+import { attempt, poll, refresh, session, start } from "../shell.js";
+import { fragment } from "../url.js";
 import { offerDownloads } from "./downloads.js";
 import { Draft, fetchLive } from "./draft.js";
 import { watchFindings } from "./findings.js";
@@ -38,17 +41,19 @@ start("read", async () => {
   };
 
   function showActions() {
-    $("#unsaved").hidden = $("#discard").hidden = draft.text === draft.live.text;
+    $("#unsaved").hidden = $("#discard").hidden = !draft.edited;
     $("#review").hidden = !draft.unsaved || !$("#panel-impact").hidden;
   }
 
-  function followLink() {
-    const line = Number(new URLSearchParams(location.hash.slice(1)).get("line"));
-    if (line) draft.editor.goTo(line);
+  async function followLink() {
+    const rule = fragment().get("rule");
+    // The findings say so if the text cannot be read.
+    const { rules } = await post(`${api}/rules`, { body: draft.text, query: { rule } }).catch(() => ({ rules: [] }));
+    if (rules.length) draft.editor.goTo(rules[0].line);
   }
 
   const shown = {
-    editor: followLink,
+    editor: () => fragment().has("rule") && attempt(followLink),
     table: ruleTable(draft, view.goToLine),
     impact: impactPanel(draft, view),
     history: historyPanel(draft, view),
@@ -65,7 +70,12 @@ start("read", async () => {
   watchFindings(draft);
   offerDownloads(draft);
   draft.addEventListener("change", showActions);
-  poll(view.catchUp);
+  poll(async () => {
+    const { version } = draft.live;
+    await view.catchUp();
+    // These two compare with the live version.
+    if (version !== draft.live.version && ["impact", "history"].includes(current)) shown[current]();
+  });
 
   function review() {
     view.open("impact");

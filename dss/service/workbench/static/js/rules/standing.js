@@ -1,8 +1,10 @@
 // Notices about how the draft stands to the live version and to the file, each with a way out.
 
 import { post } from "../api.js";
-import { $, announce, counted, fill, h, notice, sentence } from "../dom.js";
+import { $, fill, h } from "../dom.js";
+import { counted, sentence } from "../format.js";
 import { changes } from "../latest.js";
+import { announce, notice } from "../parts.js";
 import { api, listed, stateNotice } from "../ruleset.js";
 import { attempt, session } from "../shell.js";
 import { fetchFile } from "./draft.js";

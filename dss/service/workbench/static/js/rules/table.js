@@ -1,12 +1,15 @@
 // The rules of the text in the editor, as a table.
 
 import { post } from "../api.js";
-import { $, badge, bar, fill, h, number, percent } from "../dom.js";
+import { colourOf } from "../classes.js";
+import { $, fill, h } from "../dom.js";
+import { number, percent } from "../format.js";
 import { code } from "../language.js";
 import { busy, latest } from "../latest.js";
-import { pagedTable } from "../paged.js";
-import { api, classColour, outcome } from "../ruleset.js";
+import { badge, bar } from "../parts.js";
+import { api, outcome } from "../ruleset.js";
 import { attempt } from "../shell.js";
+import { pagedTable } from "../tables.js";
 
 const KINDS = { policy: ["", "Policy"], edited: ["warn", "Policy, edited since learning"] };
 
@@ -16,7 +19,7 @@ export function ruleTable(draft, goToLine) {
 
   function columns(target) {
     const accuracy = (rule) =>
-      rule.accuracy !== null && [percent(rule.accuracy), bar(rule.accuracy, classColour(target, rule.outcome))];
+      rule.accuracy !== null && [percent(rule.accuracy), bar(rule.accuracy, colourOf(rule.outcome, target.classes))];
     const learned = rules.some((rule) => rule.cases !== null);
     return [
       { title: "Order", class: "number muted", key: (rule) => rule.order, cell: (rule) => number(rule.order) },

@@ -37,7 +37,12 @@ export class Camera {
 
   get sight() {
     const { x, y, scale, port } = this;
-    return { left: -x / scale, top: -y / scale, right: (port.clientWidth - x) / scale, bottom: (port.clientHeight - y) / scale };
+    return {
+      left: -x / scale,
+      top: -y / scale,
+      right: (port.clientWidth - x) / scale,
+      bottom: (port.clientHeight - y) / scale,
+    };
   }
 
   pan(right, down) {
@@ -70,7 +75,10 @@ export class Camera {
     const { left, top, right, bottom } = this.sight;
     const shift = (low, high, first, last) => Math.max(Math.min(0, last - high), first - low) * this.scale;
     const half = box.height / 2 + 4;
-    this.pan(shift(box.x - MARGIN, box.x + box.width + 2 * MARGIN, left, right), shift(box.y - half, box.y + half, top, bottom));
+    this.pan(
+      shift(box.x - MARGIN, box.x + box.width + 2 * MARGIN, left, right),
+      shift(box.y - half, box.y + half, top, bottom),
+    );
   }
 
   #point({ clientX, clientY }) {
@@ -90,7 +98,11 @@ export class Camera {
     this.#pointers.set(event.pointerId, now);
     const share = other ? 0.5 : 1;
     this.pan((now[0] - before[0]) * share, (now[1] - before[1]) * share);
-    if (other) this.zoom(distance(now, other) / (distance(before, other) || 1), [(now[0] + other[0]) / 2, (now[1] + other[1]) / 2]);
+    if (other)
+      this.zoom(distance(now, other) / (distance(before, other) || 1), [
+        (now[0] + other[0]) / 2,
+        (now[1] + other[1]) / 2,
+      ]);
   }
 
   /** Until the drawing has the focus, a plain wheel scrolls the page. A touchpad's pinch comes with `ctrlKey`. */

@@ -1,7 +1,7 @@
 // Which nodes of a tree are open, and where that puts them: from left to right, with a row for each leaf.
 // Nothing recurses, since a tree may be thousands of levels deep.
 
-import { sum } from "../data/parts.js";
+import { sum } from "../classes.js";
 
 export const HEIGHT = 52;
 export const ELBOW = 22;
@@ -10,7 +10,9 @@ const REACH = 400;
 
 /** The pixels that a text takes in one of the style sheet's fonts, up to `most`. A longer one is cut short. */
 function ruler(font, most) {
-  const context = Object.assign(document.createElement("canvas").getContext("2d"), { font: `${font} system-ui, sans-serif` });
+  const context = Object.assign(document.createElement("canvas").getContext("2d"), {
+    font: `${font} system-ui, sans-serif`,
+  });
   const known = new Map();
   return (text) => {
     if (!known.has(text)) known.set(text, Math.min(Math.ceil(context.measureText(text ?? "").width) + 3, most));
@@ -27,7 +29,9 @@ export class Folds {
   /** Each of the `nodes` comes before its children. */
   constructor(nodes) {
     Object.assign(this, { nodes, parents: [], depths: [0], leaves: nodes.map((node) => (node.children ? 0 : 1)) });
-    this.widths = nodes.map((node) => 26 + Math.max(titleRoom(node.input ?? node.outcome), remarkRoom(node.remark ?? node.rule), 80));
+    this.widths = nodes.map(
+      (node) => 26 + Math.max(titleRoom(node.input ?? node.outcome), remarkRoom(node.remark ?? node.rule), 80),
+    );
     this.lefts = [0];
     nodes.forEach(({ children = [] }, place) => {
       const labels = children.reduce((most, child) => Math.max(most, branchRoom(nodes[child].branch)), 24);
@@ -78,10 +82,11 @@ export class Folds {
   /** Open the root, and then the nodes with the most cases while they fit in so many `rows` and that `width`. */
   openHeaviest(rows, width) {
     const [open, waiting] = [[], [0]];
-    for (let shown = 1; waiting.length && (shown < rows || !open.length); ) {
+    for (let shown = 1; waiting.length && (shown < rows || !open.length);) {
       const place = waiting.sort((a, b) => this.#weight(a) - this.#weight(b) || b - a).pop();
       const children = this.nodes[place].children ?? [];
-      if (place && (shown + children.length - 1 > rows || children.some((child) => this.right(child) > width))) continue;
+      if (place && (shown + children.length - 1 > rows || children.some((child) => this.right(child) > width)))
+        continue;
       open.push(place);
       shown += children.length - 1;
       for (const child of children) if (this.nodes[child].children) waiting.push(child);

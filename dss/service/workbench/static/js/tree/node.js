@@ -1,15 +1,23 @@
 // The panel about one node.
 
-import { get, path, root } from "../api.js";
-import { classList, latestOnly, setParameters, stacked, table } from "../data/parts.js";
-import { $, fill, h, notice, number, percent } from "../dom.js";
+import { get } from "../api.js";
+import { classList, stacked } from "../classes.js";
+import { $, fill, h } from "../dom.js";
+import { number, percent } from "../format.js";
+import { inTurn } from "../latest.js";
+import { notice } from "../parts.js";
+import { ruleLink } from "../ruleset.js";
 import { attempt } from "../shell.js";
+import { pager, table } from "../tables.js";
+import { setParameters } from "../url.js";
 import { titleOf } from "./view.js";
 
 const PAGE = 10;
 const LAST_TESTS = 40;
 
 let showsCases = new URLSearchParams(location.search).has("cases");
+let turnTo;
+const pages = pager(PAGE, (first) => turnTo(first));
 
 function summarise({ nodes, folds, classes }, place) {
   const node = nodes[place];
@@ -18,39 +26,61 @@ function summarise({ nodes, folds, classes }, place) {
   const chips = [tests.length > LAST_TESTS && "…", ...tests.slice(-LAST_TESTS).map((each) => nodes[each].condition)];
   fill(
     $("#node-summary"),
-    h("h2", {}, node.children ? `Tests ${node.input}` : node.outcome === null ? "No rule holds" : `Decides ${titleOf(node)}`),
-    place ? h("ol", { class: "path", "aria-label": "The path to it" }, chips.map((text) => text && h("li", {}, h("code", {}, text)))) : h("p", { class: "muted" }, "The root, where every case starts."),
+    h(
+      "h2",
+      {},
+      node.children ? `Splits on ${node.input}` : node.outcome === null ? "No rule holds" : `Decides ${titleOf(node)}`,
+    ),
+    place
+      ? h(
+          "ol",
+          { class: "path", "aria-label": "The path to it" },
+          chips.map((text) => text && h("li", {}, h("code", {}, text))),
+        )
+      : h("p", { class: "muted" }, "The root, where every case starts."),
     weights.length ? [stacked(weights, classes), classList(weights, classes)] : node.remark && h("p", {}, node.remark),
   );
 }
 
-export function showRuleNode(view, place, ruleset) {
+export function showRuleNode(view, place) {
   const { rule } = view.nodes[place];
   summarise(view, place);
-  const learn = h("a", { href: $("#nav-learn").href }, "Learn from a table");
+  const learn = h("a", { href: $("#nav-learn").href }, "learn from a table");
   fill(
     $("#node-detail"),
-    rule && h("p", {}, "By the rule ", h("a", { href: root + path`/rulesets/${ruleset}/rules` }, rule), "."),
-    notice("info", h("p", {}, "This tree is worked out from the rules, which hold counts but no cases. A node's cases, its gain table and the growth need a run. ", learn, " to see them.")),
+    rule && h("p", {}, "By the rule ", h("a", { href: ruleLink(rule) }, rule), "."),
+    notice(
+      "info",
+      h(
+        "p",
+        {},
+        "This tree is worked out from the rules. To see a node's cases, its gain table and the growth, ",
+        learn,
+        ".",
+      ),
+    ),
   );
 }
 
 export function showGrownNode(view, place, route, pruned, offset = 0) {
   summarise(view, place);
   $("#node-detail").ariaBusy = true;
-  const turn = (to) => showGrownNode(view, place, route, pruned, to);
-  attempt(() => load(route, { pruned, offset, limit: PAGE }, turn), $("#node-problem"));
+  turnTo = (first) => showGrownNode(view, place, route, pruned, first);
+  attempt(() => load(route, { pruned, offset, limit: PAGE }), $("#node-problem"));
 }
 
-const load = latestOnly(async (outdated, route, query, turn) => {
+const load = inTurn(async (signal, route, query) => {
   const { cases, working } = await get(route, { query }).catch((error) => {
     fill($("#node-detail"));
     throw error;
   });
-  if (outdated()) return;
-  const focused = document.activeElement.id;
-  const panels = [gains(working, cases.total), casesOf(cases, query.offset, turn)];
-  const tabs = ["Gain table", `Cases (${number(cases.total)})`].map((text, index) => h("button", { id: `node-tab-${index}`, onclick: () => show(index === 1) }, text));
+  if (signal.aborted) return;
+  const focused = document.activeElement;
+  pages.show(query.offset, cases.total);
+  const panels = [gains(working, cases.total), casesOf(cases)];
+  const tabs = ["Gain table", `Cases (${number(cases.total)})`].map((text, index) =>
+    h("button", { id: `node-tab-${index}`, onclick: () => show(index === 1) }, text),
+  );
   function show(wanted) {
     showsCases = wanted;
     setParameters({ cases: wanted || null });
@@ -61,15 +91,23 @@ const load = latestOnly(async (outdated, route, query, turn) => {
   }
   show(showsCases);
   fill($("#node-detail"), h("div", { class: "tabs" }, tabs), panels).ariaBusy = false;
-  if (focused.startsWith("node-")) $(`#${focused}`)?.focus();
+  if (pages.contains(focused)) focused.focus();
+  else tabs.find((tab) => tab.id === focused.id)?.focus();
 });
 
 const section = (...children) => h("section", { class: "stack tight" }, children);
-const lines = (texts) => h("ul", { class: "lines" }, texts.map((text) => h("li", {}, text)));
+const lines = (texts) =>
+  h(
+    "ul",
+    { class: "lines" },
+    texts.map((text) => h("li", {}, text)),
+  );
 
 function gains(working, reached) {
   if (!working) {
-    const why = reached ? "It was not kept: the algorithm shows no working, or the node is too far down a large tree." : "No training case came this way, so it decides as its parent would.";
+    const why = reached
+      ? "It was not kept: the algorithm shows no working, or the node is too far down a large tree."
+      : "No training case came this way, so it decides as its parent would.";
     return section(h("p", { class: "muted small" }, why));
   }
   const { facts, header, rows, winner, conclusions, branches, cuts } = working;
@@ -79,22 +117,24 @@ function gains(working, reached) {
   return section(
     rows.length > 0 && table("Gain table", { header: header.slice(0, -1), rows: cells, words: [0] }, mark),
     lines(conclusions),
-    h("details", { class: "small" }, h("summary", { class: "muted" }, "The working"), lines([...facts, ...branches, ...cuts])),
+    h(
+      "details",
+      { class: "small" },
+      h("summary", { class: "muted" }, "The working"),
+      lines([...facts, ...branches, ...cuts]),
+    ),
   );
 }
 
-function casesOf({ total, shares, columns, rows }, offset, turn) {
+function casesOf({ total, shares, columns, rows }) {
   if (!total) return section(h("p", { class: "muted small" }, "No training case came this way."));
   const partial = shares.some((share) => share < 1);
-  const shown = partial ? { header: ["share", ...columns], rows: rows.map((row, index) => [percent(shares[index]), ...row]) } : { header: columns, rows };
-  const button = (text, to) => {
-    const exists = to >= 0 && to < total;
-    return h("button", { id: `node-${text}`, class: "small", "aria-label": `${text} cases`, "aria-disabled": !exists, onclick: () => exists && turn(to) }, text);
-  };
-  const range = h("span", { class: "muted small" }, `${number(offset + 1)} to ${number(offset + rows.length)}`);
+  const shown = partial
+    ? { header: ["share", ...columns], rows: rows.map((row, index) => [percent(shares[index]), ...row]) }
+    : { header: columns, rows };
   return section(
     table("Cases", shown),
     partial && h("p", { class: "muted small" }, "A row with a gap in a tested input is shared among the branches."),
-    total > PAGE && h("div", { class: "row end" }, range, button("Earlier", offset - PAGE), button("Later", offset + PAGE)),
+    pages,
   );
 }

@@ -10,8 +10,10 @@
 // API's document to `show`, and places in its `nodes` to `light` and `select`.
 
 import { get, path, post } from "../api.js";
-import { colourOf, inWords, latestOnly, legend, stacked } from "../data/parts.js";
-import { counted, fill, h, svg } from "../dom.js";
+import { colourOf, inWords, legend, stacked } from "../classes.js";
+import { fill, h, svg } from "../dom.js";
+import { counted } from "../format.js";
+import { inTurn } from "../latest.js";
 import { Camera } from "./camera.js";
 import { ELBOW, Folds, HEIGHT } from "./folds.js";
 
@@ -33,11 +35,20 @@ export class TreeView {
     this.lines = svg("path");
     this.litLines = svg("path", { class: "lit" });
     this.world = h("div", { class: "tree-world" }, svg("svg", { "aria-hidden": true }, this.lines, this.litLines));
-    const help = h("p", { class: "tree-help muted", id: `${this.#id}-help` }, "Drag to move; pinch or Ctrl+scroll to zoom. Keys: arrows to walk and fold, Shift+arrows to move, + − 0 to zoom.");
-    this.port = h("div", { class: "tree-port", role: "tree", tabindex: 0, "aria-label": "Decision tree", "aria-describedby": help.id }, this.world);
+    const help = h(
+      "p",
+      { class: "tree-help muted", id: `${this.#id}-help` },
+      "Drag to move; pinch or Ctrl+scroll to zoom. Keys: arrows to walk and fold, Shift+arrows to move, + − 0 to zoom.",
+    );
+    this.port = h(
+      "div",
+      { class: "tree-port", role: "tree", tabindex: 0, "aria-label": "Decision tree", "aria-describedby": help.id },
+      this.world,
+    );
     this.legend = h("div");
     this.camera = new Camera(this.port, () => this.#redraw());
-    const tool = (text, label, onclick) => h("button", { type: "button", class: "small", "aria-label": label, title: label, onclick }, text);
+    const tool = (text, label, onclick) =>
+      h("button", { type: "button", class: "small", "aria-label": label, title: label, onclick }, text);
     const refold = (all) => () => {
       this.folds.openOnly(all ? this.nodes.keys() : [0]);
       this.fit(READABLE / 2);
@@ -49,7 +60,16 @@ export class TreeView {
       tool("+", "Zoom in", () => this.camera.zoom(1.3)),
       tool("Fit", null, () => this.fit()),
     ];
-    fill(element, h("div", { class: "tree-view" }, h("div", { class: "tree-tools" }, this.legend, h("div", { class: "row" }, tools)), this.port, help));
+    fill(
+      element,
+      h(
+        "div",
+        { class: "tree-view" },
+        h("div", { class: "tree-tools" }, this.legend, h("div", { class: "row" }, tools)),
+        this.port,
+        help,
+      ),
+    );
     this.port.onkeydown = (event) => this.#press(event);
     this.port.onclick = (event) => this.#click(event);
   }
@@ -66,13 +86,13 @@ export class TreeView {
     this.fit(READABLE);
   }
 
-  showCase = latestOnly(async (outdated, name, version, input) => {
+  showCase = inTurn(async (signal, name, version, input) => {
     if (this.#version !== version) {
       this.show(await get(path`/v1/rulesets/${name}/tree`, { query: { version } }));
       this.#version = version;
     }
     const { nodes } = await post(path`/v1/rulesets/${name}/tree/path`, { query: { version }, json: { input } });
-    if (!outdated()) this.light(nodes);
+    if (!signal.aborted) this.light(nodes);
   });
 
   /** Mark these nodes, parents first, and fold the others. */
@@ -163,11 +183,13 @@ export class TreeView {
     const heights = folds.inSight(sight, this.selected);
     const lit = this.#lit.size ? this.#lit : new Set(this.selected === null ? [] : folds.pathTo(this.selected));
     const [lines, litLines] = [[], []];
-    const yOf = (place) => heights.get(place) ?? Math.min(Math.max(folds.box(place).y, sight.top - HEIGHT), sight.bottom + HEIGHT);
+    const yOf = (place) =>
+      heights.get(place) ?? Math.min(Math.max(folds.box(place).y, sight.top - HEIGHT), sight.bottom + HEIGHT);
     for (const [place, y] of heights) {
       const [{ x }, parent, children] = [folds.box(place), folds.parents[place], folds.children(place)];
       // Branches that lead out of sight show as the trunk that they leave from.
-      if (children.length) lines.push(`M${folds.right(place)} ${y}h${ELBOW}V${yOf(children[0])}V${yOf(children.at(-1))}`);
+      if (children.length)
+        lines.push(`M${folds.right(place)} ${y}h${ELBOW}V${yOf(children[0])}V${yOf(children.at(-1))}`);
       if (place) (lit.has(place) ? litLines : lines).push(`M${folds.right(parent)} ${yOf(parent)}h${ELBOW}V${y}H${x}`);
       this.#place(place, x, y, lit.has(place));
     }
@@ -205,20 +227,44 @@ export class TreeView {
     const title = state === "waiting" ? "?" : titleOf(node);
     const leaves = counted(this.folds.leaves[place], "leaf", "leaves");
     const remark = state === "waiting" ? "not grown yet" : (node.remark ?? node.rule ?? (node.children ? leaves : ""));
-    const label = [place ? node.condition : "All cases", node.children && state !== "waiting" ? `tests ${title}` : title, remark].filter(Boolean).join("; ");
+    const label = [
+      place ? node.condition : "All cases",
+      node.children && state !== "waiting" ? `tests ${title}` : title,
+      remark,
+    ]
+      .filter(Boolean)
+      .join("; ");
     const expanded = { open: true, shut: false }[state];
-    const outcome = state === "leaf" && this.classes.includes(node.outcome) ? { "--colour": colourOf(node.outcome, this.classes) } : null;
+    const outcome =
+      state === "leaf" && this.classes.includes(node.outcome)
+        ? { "--colour": colourOf(node.outcome, this.classes) }
+        : null;
     const { x, width } = this.folds.box(place);
     const way = place ? x - this.folds.right(this.folds.parents[place]) - ELBOW : 0;
     const style = { width: `${width}px`, height: `${HEIGHT}px`, "--way": `${way}px`, ...outcome };
     return h(
       "div",
-      { id: `${this.#id}-${place}`, class: `tree-node ${state}`, role: "treeitem", "data-place": place, "aria-level": this.folds.depths[place] + 1, "aria-expanded": expanded, "aria-label": label, title: `${label}\n${inWords(weights.slice(0, 20))}`.trim(), style },
+      {
+        id: `${this.#id}-${place}`,
+        class: `tree-node ${state}`,
+        role: "treeitem",
+        "data-place": place,
+        "aria-level": this.folds.depths[place] + 1,
+        "aria-expanded": expanded,
+        "aria-label": label,
+        title: `${label}\n${inWords(weights.slice(0, 20))}`.trim(),
+        style,
+      },
       place > 0 && h("span", { class: "tree-branch" }, node.branch),
       h("strong", {}, title),
       h("small", {}, remark),
       weights.length > 0 && stacked(weights, this.classes),
-      expanded !== undefined && h("span", { class: "tree-fold", title: expanded ? "Fold" : `Unfold ${leaves}` }, expanded ? "−" : `+${this.folds.leaves[place]}`),
+      expanded !== undefined &&
+        h(
+          "span",
+          { class: "tree-fold", title: expanded ? "Fold" : `Unfold ${leaves}` },
+          expanded ? "−" : `+${this.folds.leaves[place]}`,
+        ),
     );
   }
 }
