@@ -4,8 +4,7 @@ from contextlib import closing
 import pytest
 
 import dss
-from dss.analysis.diff import changed_regions
-from dss.analysis.diff import diff
+from dss.analysis.diff import diff, search
 from dss.service.live.folder import Folder
 from dss.service.live.home import Home
 from dss.store.decisions import DecisionLog
@@ -136,7 +135,7 @@ def test_many_changes_are_counted_and_a_limit_is_owned_up_to(monkeypatch):
     difference = compare(f"{old} ELSE y = 0", f"{new} ELSE y = -1")
     assert (len(difference.changes), difference.changes[0].new) == (201, -1)
     assert "And 181 smaller regions" in difference.text()
-    monkeypatch.setattr(changed_regions, "MAX_REGIONS", 50)
+    monkeypatch.setattr(search, "MAX_REGIONS", 50)
     assert "not proved that these are all" in compare(old, new).text()
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dss.analysis.diff.changed_regions import Changed, changed_regions
-from dss.analysis.diff.notes import Notes
 from dss.analysis.diff.difference import Change, Difference, Flip, Flips
 from dss.analysis.diff.joint import Joint, NoOutcome, Result
+from dss.analysis.diff.notes import Notes
+from dss.analysis.diff.search import Changed, changed_regions
 from dss.analysis.regions import Regions, merged, shares
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine

@@ -9,7 +9,7 @@ from dss.api import Rules
 from dss.drawing.formats import DRAWINGS
 from dss.engine.wording import record, value_text
 from dss.errors import Problem, RuleFileError
-from dss.plugin.schemas import Options, option, require_schema
+from dss.plugin.exporters.planning import BLANK, Step, steps
 from dss.plugin.exporters.spellings import (
     Lower,
     Spellings,
@@ -20,7 +20,7 @@ from dss.plugin.exporters.spellings import (
     lower_letters,
     unseen,
 )
-from dss.plugin.exporters.steps import BLANK, Step, steps
+from dss.plugin.schemas import Options, option, require_schema
 from dss.rules.conditions import (
     ALWAYS,
     And,

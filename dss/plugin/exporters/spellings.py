@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from dss.api import Rules
 from dss.engine.values import BadValue
-from dss.plugin.exporters.steps import BLANK
+from dss.plugin.exporters.planning import BLANK
 from dss.rules.conditions import Compare, Member, atoms
 from dss.rules.values import Kind, Value
 from dss.text import fold
