@@ -40,7 +40,7 @@ def complete(text: str, place: int) -> Completion:
     # No token spans two lines, so scanning can begin at any line.
     tokens = list(scan(text, text.rfind("\n", 0, max(start - _STATEMENT_CHARACTERS, 0)) + 1, start))
     statement = tokens[max((i for i, token in enumerate(tokens) if token.type in OPENERS), default=0) :]
-    expected, declared = expected_after(statement), _declarations(text)
+    expected, declared = expected_after(statement), declarations(text)
     options = list(_words(statement, expected, declared)) if declared and "NAME" in expected else []
     keywords = sorted(expected & KEYWORDS - ({"TRUE"} if "STRING" in expected else set()))
     return Completion(start, end, options + [Option(keyword, "keyword") for keyword in keywords])
@@ -65,7 +65,7 @@ def _word_at(text: str, place: int) -> tuple[int, int] | None:
     return None if "#" in text[reached:place] else (place, place)
 
 
-def _declarations(text: str) -> RuleSet | None:
+def declarations(text: str) -> RuleSet | None:
     """The file without its rules, if that much is sound."""
     head = list(takewhile(lambda token: token.type not in _BODY, scan(text, 0, len(text))))
     try:

@@ -12,6 +12,7 @@ from typing import Any
 
 from dss.api import Rules
 from dss.errors import Problem
+from dss.service.masks import Masks
 from dss.store.database import StoreError
 from dss.store.decisions import DecisionLog, Row
 from dss.text import fold
@@ -33,10 +34,10 @@ class _Request:
 
 
 class Recorder:
-    def __init__(self, log: DecisionLog, mask: Sequence[str]) -> None:
+    def __init__(self, log: DecisionLog, masks: Masks) -> None:
         self.failure: Problem | None = None
         self._log = log
-        self._mask = {fold(name) for name in mask}
+        self._masks = masks
         self._queue: SimpleQueue[_Request | None] = SimpleQueue()
         self._inputs: dict[str, tuple[str, set[str], set[str], list[str]]] = {}
 
@@ -45,7 +46,10 @@ class Recorder:
         if self.failure:
             # Waiting on a database that hangs would use up the threads, and the probes would fail too.
             return False
-        _, names, folded, masked = self._inputs_of(rules)
+        try:
+            _, names, folded, masked = self._inputs_of(rules)
+        except StoreError:
+            return False
         request = _Request([])
         for case, answer in zip(cases, answers, strict=True):
             # An undeclared key may be a masked input, misspelt.
@@ -101,9 +105,8 @@ class Recorder:
         """The version, the inputs to log, the same folded, and the inputs to mask."""
         known = self._inputs.get(rules.name)
         if known is None or known[0] != rules.version:
-            declared = [each.name for each in rules.ruleset.inputs]
-            masked = [name for name in declared if fold(name) in self._mask]
-            names = set(declared) - set(masked)
+            masked = self._masks.hidden(rules)
+            names = {each.name for each in rules.ruleset.inputs} - set(masked)
             known = self._inputs[rules.name] = rules.version, names, set(map(fold, names)), masked
         return known
 

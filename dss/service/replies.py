@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import orjson
 from flask import Response
 from werkzeug.exceptions import HTTPException
 
-from dss.errors import OUT_OF_MEMORY, DssError
+from dss.errors import OUT_OF_MEMORY, DssError, Problem
 from dss.service.live.home import BusyError
 from dss.store.database import StoreError
 
@@ -72,9 +73,10 @@ class Refusal(Exception):
 
     @classmethod
     def of(cls, status: int, error: DssError, hint: str = "") -> "Refusal":
-        first = error.problems[0]
+        problems = list(map(_for_a_caller, error.problems))
+        first = problems[0]
         detail = f"{first.place}: {first.message}" if first.place else first.message
-        return cls(status, first.code, detail, hint or first.hint, errors=[each.to_dict() for each in error.problems])
+        return cls(status, first.code, detail, hint or first.hint, errors=[each.to_dict() for each in problems])
 
     def reply(self) -> Reply:
         reply = json_reply(self.document, self.status, PROBLEM)
@@ -83,6 +85,14 @@ class Refusal(Exception):
         elif self.status == 503:
             reply.headers["Retry-After"] = "1"
         return reply
+
+
+def _for_a_caller(problem: Problem) -> Problem:
+    """A plugin's place on the server is for the log. Its message is not, since it may quote the data."""
+    if problem.code != "broken-plugin" or problem.source is None:
+        return problem
+    logging.getLogger("dss").error("a plugin failed at %s", problem.place)
+    return replace(problem, hint=f"{problem.hint} The server's log says where.", source=None, line=None)
 
 
 def both_given(sent: str, parameter: str) -> Refusal:

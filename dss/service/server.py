@@ -56,10 +56,12 @@ def serve(settings: Settings, host: str, port: int, workers: int, ready: Callabl
         announce, stopped = partial(ready, url, trial.catalog.snapshot), threading.Event()
         waiting = (reachable, port, trial.roster, workers, announce, stopped)
         threading.Thread(target=_when_answering, args=waiting, daemon=True).start()
+        trial.roster.keep()
         try:
             run_workers(partial(_start_worker, settings), address, port, workers)
         finally:
             stopped.set()
+            trial.roster.leave()
 
 
 def run_workers(load: Callable[[], Any], address: str, port: int, workers: int, threads: int = THREADS) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,13 +14,14 @@ from dss.service.live.editor import Editor
 from dss.service.live.folder import Folder
 from dss.service.live.home import Home
 from dss.service.live.roster import Roster
+from dss.service.masks import Masks
 from dss.service.metrics import Metrics
 from dss.service.recorder import Recorder
 from dss.service.scratch.runs import Runs
 from dss.service.scratch.tables import Tables
 from dss.service.settings import Settings
 from dss.store.decisions import DecisionLog
-from dss.text import fold, nearest, printable
+from dss.text import printable
 
 _WATCH_SECONDS = 0.1
 _PURGE_SECONDS = 60
@@ -41,12 +41,11 @@ class Service:
         self.editor = Editor(self.catalog, self.home, self.roster)
         self.metrics = Metrics(self.roster)
         self.offload = Offload()
-        # After a kill, the next service to start clears this away with the rest of the roster.
-        self._scratch = self.roster.path / "scratch"
-        self.tables = Tables(self._scratch)
-        self.runs = Runs(self._scratch, self.offload)
+        self.tables = Tables(self.roster.scratch)
+        self.runs = Runs(self.roster.scratch, self.offload)
         self.log = DecisionLog(self.home.database)
-        self.recorder = Recorder(self.log, settings.mask) if settings.log else None
+        self._masks = Masks(settings.mask, self.catalog.history)
+        self.recorder = Recorder(self.log, self._masks) if settings.log else None
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
         self._reported: set[Problem] = set()
@@ -65,17 +64,7 @@ class Service:
             raise OptionError(*idle)
 
     def idle_masks(self) -> list[Problem]:
-        """A mask that hides nothing is misspelt, or its input has been renamed and is being logged."""
-        if not self.settings.mask:
-            return []
-        inputs = {each.name for rules in self.catalog.snapshot.live.values() for each in rules.ruleset.inputs}
-        problems = []
-        for name in self.settings.mask:
-            if inputs and name not in inputs and fold(name) not in map(fold, inputs):
-                close = nearest(name, inputs)
-                hint = f"Did you mean {close!r}?" if close else "Name one input with each --mask."
-                problems.append(Problem("idle-mask", f"no rule set has an input {name!r} to mask", hint))
-        return problems
+        return self._masks.idle(self.catalog.snapshot.live.values())
 
     def run(self) -> None:
         jobs: list[Callable[[], None]] = [
@@ -99,8 +88,6 @@ class Service:
         self.runs.close()
         self.offload.retire(0)
         self.roster.leave()
-        if self.roster.deserted():
-            shutil.rmtree(self._scratch, ignore_errors=True)
         self.home.database.close()
 
     def trouble(self) -> Problem | None:

@@ -5,10 +5,10 @@ import pytest
 
 import dss
 from dss.rules.completion import complete
+from dss.rules.typecheck import STATUSES
 from dss.service.jobs import lines
 from dss.service.live.reconcile import State
 from dss.service.schemas import glossary
-from dss.service.schemas.common import STATUSES
 from tests.service.support import ADMIN, broken, edit, eventually, version
 
 BANDS = "/v1/rulesets/bands"
@@ -73,7 +73,7 @@ def edited(chance, base, span):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_changed_lines_lead_from_one_text_to_the_other_and_a_merge_loses_none(seed):
-    chance, base = random.Random(seed), [f"line {n}" for n in range(20)]
+    chance, base = random.Random(seed), [f"IF {n}" for n in range(20)]
     mine, theirs = edited(chance, base, range(9)), edited(chance, base, range(11, 20) if seed % 2 else range(20))
     found = list(lines.changed_lines("\n".join(base), "\n".join(mine)))
     for side, text in (("old", base), ("new", mine)):
@@ -86,7 +86,31 @@ def test_changed_lines_lead_from_one_text_to_the_other_and_a_merge_loses_none(se
     assert {*mine, *theirs} - {*base} <= {*merged.split("\n")}
     assert merged.count("<<<<<<<") == clashes
     if seed % 2:
-        assert merged.split("\n") == mine[: mine.index("line 10")] + theirs[theirs.index("line 10") :]
+        assert merged.split("\n") == mine[: mine.index("IF 10")] + theirs[theirs.index("IF 10") :]
+
+
+def rule_lines(rules):
+    return "\n".join(f"IF {first}\n  AND b\n  AND {last}\n  THEN {outcome}\n" for first, last, outcome in rules)
+
+
+def test_a_merge_never_moves_an_edit_to_a_rule_that_looks_alike():
+    chance, clean = random.Random(1), 0
+    for _ in range(500):
+        base = [(chance.choice("pq"), f"c{n}", chance.choice("xy")) for n in range(5)]
+        gone, changed = chance.randrange(5), chance.randrange(5)
+        theirs = [list(rule) for rule in base]
+        theirs[changed][chance.choice([0, 2])] = "new"
+        merged, clashes = lines.merge(*map(rule_lines, (base, base[:gone] + base[gone + 1 :], theirs)))
+        clean += not clashes
+        assert clashes or (gone != changed and merged == rule_lines(theirs[:gone] + theirs[gone + 1 :]))
+    assert clean > 250
+
+
+def test_many_small_edits_never_reach_the_matcher_together(monkeypatch):
+    sizes, matcher = [], lines.SequenceMatcher
+    monkeypatch.setattr(lines, "SequenceMatcher", lambda _, old, new: sizes.append(len(old)) or matcher(_, old, new))
+    old, new = (rule_lines((n, n, n + shift) for n in range(200)).split("\n") for shift in (0, 0.5))
+    assert (len(lines.edits(old, new)), max(sizes)) == (200, 1)
 
 
 def test_a_merge_joins_an_edit_with_what_went_live(start):

@@ -75,7 +75,24 @@ def test_old_decisions_are_wiped_even_once_the_log_is_off(start, folder):
     assert not any(b"Lovelace" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
 
-def test_renaming_a_masked_input_raises_an_alarm(start, caplog):
+def test_a_masked_input_stays_masked_under_another_name(start, folder, loans):
+    def logged(service, key, query=""):
+        service.decide({"age": 5, key: "Lovelace"}, query=query)
+        entry = service.logged()["decisions"][0]
+        return entry["input"], entry["masked"]
+
+    service = start(log=True, mask=["name"])
+    service.put(edit(1).replace("INPUT name", "INPUT surname"), version(0))
+    assert logged(service, "surname") == ({"age": 5}, ["surname"])
+    service.decide({"age": 40}, "loans")
+    assert service.logged(name="loans")["decisions"][0]["masked"] == []
+    service.stop()
+    service = start(log=True, mask=["surname"])
+    assert logged(service, "name", f"?version={version(0)}") == ({"age": 5}, ["name"])
+    assert not any(b"Lovelace" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_mask_that_an_edit_leaves_idle_raises_an_alarm(start, caplog):
     service = start(log=True, mask=["name"])
     service.put(edit(1).replace("INPUT name", "INPUT surname"), version(0))
     ready = service.get("/readyz").json

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from dss.service import limits
+from dss.service.jobs import memory
 from dss.service.jobs.offload import Offload
 from dss.service.replies import Refusal, json_reply
 from tests.service.support import eventually, version
@@ -69,6 +70,22 @@ def test_a_process_that_cannot_start_is_a_clear_error(offload, monkeypatch, tmp_
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     with pytest.raises(Refusal, match="No such file"):
         offload.run(describe)
+
+
+@pytest.mark.parametrize(
+    ("groups", "files"),
+    [
+        ("0::/pod/box", {"pod/box/memory.max": "max", "pod/memory.max": "5000", "other/memory.max": "1"}),
+        ("0::/", {"memory.max": "5000"}),
+        ("5:cpu:/\n4:memory:/docker/ab12\n0::/", {"memory/memory.limit_in_bytes": "5000"}),
+    ],
+)
+def test_a_containers_memory_limit_counts_before_the_machines(tmp_path, groups, files):
+    assert memory.total_bytes(tmp_path) > 2**28
+    for name, text in {"proc/self/cgroup": groups, **{f"sys/fs/cgroup/{k}": v for k, v in files.items()}}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert memory.total_bytes(tmp_path) == 5000
 
 
 def test_too_many_jobs_are_refused_at_once_and_decisions_go_on(start, offload, tmp_path):

@@ -10,6 +10,7 @@ import dss
 from dss.service import create_app
 from dss.service.replies import DRAWING_TYPES
 from dss.service.schemas import deciding, plugins, reviewing
+from tests.service.learning import install
 from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, broken, edit, version
 
 GAPPY = edit(1).replace("age >= 30", "age >= 40")
@@ -185,16 +186,13 @@ class Mine(TreeOptions):
 
 @dss.hookimpl
 def register_algorithms():
-    return [Algorithm("mine", "", lambda data, options: learn_tree(data, options, Growth()), Mine)]
+    mine = Algorithm("mine", "", lambda data, options: learn_tree(data, options, Growth()), Mine)
+    return [mine, Algorithm("crashing", "", lambda data, options: 1 / 0)]
 """
 
 
-def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(start, tmp_path, monkeypatch):
-    (info := tmp_path / "site" / "other-1.dist-info").mkdir(parents=True)
-    (info / "METADATA").write_text("Name: other\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[dss]\nmine = mine\nbroken = no_such_module\n")
-    (info.parent / "mine.py").write_text(PLUGIN)
-    monkeypatch.setenv("PYTHONPATH", str(info.parent))
+def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(start, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("PYTHONPATH", install(tmp_path / "site", mine=PLUGIN, broken="import no_such_module"))
     service, learn = start(), "/v1/rulesets/new/learn?keep=false&algorithm=mine"
 
     answer = service.get("/v1/algorithms", ADMIN)
@@ -213,3 +211,7 @@ def test_another_packages_options_are_listed_and_set_unless_they_are_free_text(s
     assert "cannot be set over HTTP" in sprint.json["detail"]
     for query in ("set=cache=x", "prune=x"):
         assert "cannot be set over HTTP" in service.post(f"{learn}&{query}", TABLE, ADMIN).json["detail"]
+
+    crashed = service.post(learn.replace("mine", "crashing"), TABLE, ADMIN)
+    assert (crashed.json["code"], "from the plugin other" in crashed.json["detail"]) == ("broken-plugin", True)
+    assert ("mine.py" in crashed.text, "mine.py:" in capfd.readouterr().err) == (False, True)

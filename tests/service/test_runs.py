@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,8 +12,8 @@ import pytest
 import dss
 from dss.service import create_app, limits
 from dss.service.schemas import runs as schemas
-from tests.service.learning import ENDLESS, install, learned, process_of, run_when, start_run, upload
-from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, version
+from tests.service.learning import ENDLESS, install, learned, process_of, start_run, upload
+from tests.service.support import ADMIN, ADMIN_TOKEN, InProcess, eventually, version
 
 
 @pytest.fixture(scope="module")
@@ -125,13 +126,17 @@ def test_any_worker_cancels_a_run_and_decisions_go_on(serve, endless, folder):
     assert (server.post(f"/v1/runs/{run}/cancel", None, ADMIN).json["state"], is_gone(pid)) == ("cancelled", True)
 
 
-def test_a_run_fails_with_its_worker(serve, start, endless, folder, monkeypatch):
+def test_a_run_fails_with_its_worker_and_the_tables_stay(serve, endless, folder):
     server = serve("--workers", 1)
     (worker,) = server.workers(folder)
-    monkeypatch.setattr(os, "getppid", lambda: server.process.pid)
-    other = start()
-    run = start_run(server, "play-tennis", "algorithm=endless")
-    process_of(other, run)
+    table = upload(server, "x,y\n1,a\n2,b\n").json["id"]
+    run = start_run(server, table, "algorithm=endless")
+    process_of(server, run)
     os.kill(worker, signal.SIGKILL)
-    assert run_when(other, run, lambda run: run["state"] != "running")["error"]["code"] == "job-failed"
-    assert other.request("DELETE", f"/v1/runs/{run}", None, ADMIN).status == 200
+
+    def status():
+        with suppress(ConnectionError):
+            return server.get(f"/v1/runs/{run}", ADMIN).json
+
+    assert eventually(status)["error"]["code"] == "job-failed"
+    assert server.get("/v1/tables", ADMIN).json["tables"][0]["id"] == table

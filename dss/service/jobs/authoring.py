@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from dss.api import Rules
 from dss.drawing.style import main_classes
 from dss.engine.splits import weight_of
 from dss.engine.wording import record
 from dss.rules import completion
-from dss.rules.model import Rule, RuleSet, RuleTest, Spread
+from dss.rules.model import Rule, RuleTest, Spread
 from dss.rules.printer import format_condition, format_test
 from dss.rules.source import normalise_source, version_of
 from dss.rules.values import Value, from_number
@@ -18,21 +19,26 @@ from dss.service.jobs.task import Task
 from dss.service.limits import MAX_DIFF_LINES
 from dss.service.replies import Refusal, Reply, json_reply
 
+_targets: WeakKeyDictionary[Rules, dict[str, Any]] = WeakKeyDictionary()
 
-def described_target(ruleset: RuleSet) -> dict[str, Any]:
-    weights: Counter[Any] = Counter()
-    for rule in ruleset.rules:
-        weights.update(rule.evidence if isinstance(rule.evidence, Mapping) else {rule.outcome: 1})
-    labels = ruleset.target.labels
-    classes = main_classes({label: weights[label] for label in labels})
-    return {"name": ruleset.target.name, "labels": labels, "classes": classes}
+
+def described_target(rules: Rules) -> dict[str, Any]:
+    """Kept, since it reads every rule and a process that decides is asked for it too."""
+    if rules not in _targets:
+        weights: Counter[Any] = Counter()
+        for rule in rules.ruleset.rules:
+            weights.update(rule.evidence if isinstance(rule.evidence, Mapping) else {rule.outcome: 1})
+        target = rules.ruleset.target
+        classes = main_classes({label: weights[label] for label in target.labels})
+        _targets[rules] = {"name": target.name, "labels": target.labels, "classes": classes}
+    return _targets[rules]
 
 
 def list_rules(task: Task, stored: str | None) -> Reply:
     rules, wanted = task.rules(task.text(stored)), set(task.query.get("rule", ()))
     named = zip(rules.ruleset.rule_names(), rules.ruleset.rules, strict=True)
     listed = [_listed(name, rule) for name, rule in named if not wanted or name in wanted]
-    target = described_target(rules.ruleset)
+    target = described_target(rules)
     return json_reply({"ruleset": task.name, "version": rules.version, "target": target, "rules": listed})
 
 

@@ -1,10 +1,18 @@
 """Comparing and merging texts line by line, whether or not they parse."""
 
+import re
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
+from dss.rules.parser import OPENERS
+
 _CONTEXT = 2
+_OPENING = re.compile(rf"#|\s*({'|'.join(OPENERS)})\b", re.IGNORECASE)
 
 
 class Edit(NamedTuple):
@@ -16,12 +24,41 @@ class Edit(NamedTuple):
 
 
 def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
-    # Most edits are small, and the matcher's time grows faster than the text.
+    """The matcher's time grows with the square of the edits, so it gets only what lies between two anchors."""
+    found: list[Edit] = []
+    for (i, k), (j, m) in pairwise([(-1, -1), *_anchors(old, new), (len(old), len(new))]):
+        if old[i + 1 : j] != new[k + 1 : m]:
+            found += _matched(old[i + 1 : j], new[k + 1 : m], i + 1)
+    return found
+
+
+def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The most lines that stand once in each text and in one order, by their places (Bram Cohen's patience diff)."""
+    places = _lone_lines(new)
+    pairs = [(i, places[line]) for line, i in _lone_lines(old).items() if line in places]
+    ends: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for pair in pairs:
+        length = bisect_left(ends, pair[1], key=itemgetter(1))
+        before[pair] = ends[length - 1 : length]
+        ends[length : length + 1] = [pair]
+    chain = ends[-1:]
+    for pair in chain:
+        chain += before[pair]
+    return chain[::-1]
+
+
+def _lone_lines(lines: Sequence[str]) -> dict[str, int]:
+    counts = Counter(lines)
+    return {line: place for place, line in enumerate(lines) if counts[line] == 1}
+
+
+def _matched(old: Sequence[str], new: Sequence[str], offset: int) -> list[Edit]:
     same = _shared_start(old, new)
     tail = _shared_start(old[same:][::-1], new[same:][::-1])
     old, new = old[same : len(old) - tail], new[same : len(new) - tail]
     steps = SequenceMatcher(None, old, new).get_opcodes()
-    return [Edit(same + i, same + j, new[k:m]) for step, i, j, k, m in steps if step != "equal"]
+    return [Edit(offset + same + i, offset + same + j, new[k:m]) for step, i, j, k, m in steps if step != "equal"]
 
 
 def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
@@ -59,8 +96,7 @@ def merge(base_text: str, mine: str, theirs: str) -> tuple[str, int]:
     while pending:
         start, end, _ = pending[-1][0]
         sides: tuple[list[Edit], list[Edit]] = [], []
-        # Edits that only touch clash too: they may be to one rule, and the order of two new rules matters.
-        while pending and pending[-1][0].start <= end:
+        while pending and _are_near(base, end, pending[-1][0].start):
             edit, side = pending.pop()
             sides[side].append(edit)
             end = max(end, edit.end)
@@ -73,6 +109,16 @@ def merge(base_text: str, mine: str, theirs: str) -> tuple[str, int]:
             merged += own if sides[0] else other
         reached = end
     return "\n".join([*merged, *base[reached:]]), clashes
+
+
+def _are_near(base: Sequence[str], end: int, start: int) -> bool:
+    """Whether two edits touch, as the order of two new rules matters, or are to one statement.
+
+    Rules that begin alike can be lined up in two ways, so an edit of a deleted rule could else land in the next one.
+    """
+    openings = (i for i in range(end, min(start + 1, len(base))) if _OPENING.match(base[i]))
+    # The condition under a rule's name opens nothing.
+    return start <= end or all(i and base[i - 1].rstrip().endswith(":") for i in openings)
 
 
 def _applied(base: Sequence[str], start: int, end: int, found: Sequence[Edit]) -> list[str]:

@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 
 from dss.service import limits
+from dss.service.jobs import memory
 from dss.service.replies import Refusal, Reply, error_reply
 
 _IDLE_SECONDS = 60
@@ -105,6 +106,7 @@ class _Process:
 
     def run(self, job: Job, seconds: float, abandoned: Callable[[], bool]) -> Reply:
         hint, deadline = "Send less, or use the command line, which has no such limit.", time.monotonic() + seconds
+        most = limits.MAX_JOB_MEMORY_SHARE * memory.total_bytes()
         try:
             self._pipe.send(job)
             while not self._pipe.poll(_POLL_SECONDS):
@@ -112,8 +114,8 @@ class _Process:
                     raise Abandoned
                 if time.monotonic() > deadline:
                     raise Refusal(422, "too-slow", f"this takes more than {seconds} seconds", hint)
-                if self._memory_share() > limits.MAX_JOB_MEMORY_SHARE:
-                    detail = f"this needs more than {limits.MAX_JOB_MEMORY_SHARE:.0%} of the machine's memory"
+                if memory.resident_bytes(self._popen.pid) > most:
+                    detail = f"this needs more than {most // 2**20:,.0f} MiB of memory"
                     raise Refusal(422, "too-heavy", detail, hint)
             return Reply(*self._pipe.recv())
         except (EOFError, OSError):
@@ -124,12 +126,6 @@ class _Process:
             if self.alive():
                 # The whole group, since an algorithm may have started programs of its own.
                 os.killpg(self._popen.pid, signal.SIGKILL)
-
-    def _memory_share(self) -> float:
-        """Only Linux tells. A cap on address space would count what libraries reserve and never use."""
-        with suppress(OSError):
-            return int(Path(f"/proc/{self._popen.pid}/statm").read_text().split()[1]) / os.sysconf("SC_PHYS_PAGES")
-        return 0
 
 
 def work(descriptor: int) -> None:
@@ -155,7 +151,7 @@ def _answer(job: Job) -> tuple[bytes, int, list[tuple[str, str]]]:
 def _die_with_worker(scratch: str) -> None:
     os.read(0, 1)
     shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _busy() -> Refusal:

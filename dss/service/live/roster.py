@@ -25,17 +25,22 @@ class Roster:
         self._home = home
         self.path = home.path / "workers" / digest(socket.gethostname(), served.absolute(), parent)
         self.me = self.path / f"{os.getpid()}-{os.urandom(4).hex()}.worker"
+        # It goes with the last to leave. After a kill, the next service to start clears it away.
+        self.scratch = self.path / "scratch"
         self._descriptor: int | None = None
 
     def join(self) -> None:
         with self._home.locked():
             for group in self.path.parent.glob("*"):
-                if not _present(group):
+                if _deserted(group):
                     shutil.rmtree(group, ignore_errors=True)
-            self.path.mkdir(parents=True, exist_ok=True)
             self.leave()
-            self._descriptor = os.open(self.me, os.O_RDWR | os.O_CREAT, 0o600)
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+            self._descriptor = _hold(self.me)
+
+    def keep(self) -> None:
+        """For the workers' parent, until it leaves: what they share is to outlast the death of all of them."""
+        with suppress(OSError):
+            self._descriptor = _hold(self.me.with_suffix(".keeper"))
 
     def stay(self) -> None:
         """Join again if the home was cleared away."""
@@ -46,9 +51,8 @@ class Roster:
         if self._descriptor is not None:
             os.close(self._descriptor)
             self._descriptor = None
-
-    def deserted(self) -> bool:
-        return not _present(self.path)
+            if _deserted(self.path):
+                shutil.rmtree(self.scratch, ignore_errors=True)
 
     def speaks(self) -> bool:
         """Whether this is the one worker that says what all of them see."""
@@ -82,9 +86,20 @@ class Roster:
             stop.wait(_POLL_SECONDS)
 
 
-def _present(group: Path) -> list[Path]:
+def _hold(path: Path) -> int:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    return descriptor
+
+
+def _deserted(group: Path) -> bool:
+    return not _present(group) and not _present(group, "keeper")
+
+
+def _present(group: Path, role: str = "worker") -> list[Path]:
     workers = []
-    for path in group.glob("*.worker"):
+    for path in group.glob(f"*.{role}"):
         with suppress(OSError), path.open("rb") as stream:
             if not try_lock(stream.fileno(), fcntl.LOCK_SH):
                 workers.append(path)

@@ -51,7 +51,7 @@ def declarations(call: Call, name: str) -> Reply:
         }
         for declared in rules.ruleset.inputs
     ]
-    target = jobs.described_target(rules.ruleset)
+    target = jobs.described_target(rules)
     return json_reply({"ruleset": name, "version": rules.version, "inputs": inputs, "target": target})
 
 

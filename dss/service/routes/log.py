@@ -42,9 +42,8 @@ def drift(call: Call, name: str) -> Reply:
     without_rule = fired.pop(None, 0)
     # Training cases all reach a rule, so only such cases are compared with them.
     live_total = sum(fired.values())
-    weights = [
-        weight_of(rule.evidence) if rule.learned and rule.evidence is not None else None for rule in rules.ruleset.rules
-    ]
+    layout = rules.engine.layout
+    weights = [None if evidence is None else weight_of(evidence) for evidence in layout.evidence]
     training_total = sum(weight or 0 for weight in weights)
     rows = [
         {
@@ -53,7 +52,7 @@ def drift(call: Call, name: str) -> Reply:
             "live_share": count / live_total if live_total else None,
             "training_share": weight / training_total if weight is not None and training_total else None,
         }
-        for rule, weight in zip(rules.ruleset.rule_names(), weights, strict=True)
+        for rule, weight in zip(layout.names, weights, strict=True)
     ]
     counts = {"decisions": live_total + without_rule, "without_rule": without_rule}
     about = {"logging": call.service.settings.log, "ruleset": name, "version": rules.version}

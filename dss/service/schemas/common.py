@@ -13,8 +13,6 @@ from dss.service.schemas.members import (
     version_field,
 )
 
-STATUSES = ("decided", "estimated", "undetermined", "no_rule", "invalid")
-
 
 class VersionQuery(Schema):
     version = version_field("A version from the history, in place of the live one.")

@@ -2,10 +2,11 @@
 
 from marshmallow import Schema, fields, validate
 
+from dss.rules.typecheck import STATUSES
 from dss.service.limits import (
     MAX_JSON_ROWS,
 )
-from dss.service.schemas.common import STATUSES, Error, OfVersion, ReadingQuery, VersionQuery
+from dss.service.schemas.common import Error, OfVersion, ReadingQuery, VersionQuery
 from dss.service.schemas.members import (
     about,
     many,

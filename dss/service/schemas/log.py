@@ -6,7 +6,8 @@ from typing import Any
 
 from marshmallow import Schema, fields, pre_load, validate
 
-from dss.service.schemas.common import STATUSES, OfVersion
+from dss.rules.typecheck import STATUSES
+from dss.service.schemas.common import OfVersion
 from dss.service.schemas.members import (
     about,
     many,
