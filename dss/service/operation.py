@@ -18,6 +18,7 @@ from dss.service.service import Service
 from dss.text import nearest
 
 View = Callable[..., Reply]
+Register = Callable[[View], View]
 # By media type. None stands for plain text.
 Content = Mapping[str, type[Schema] | None]
 
@@ -139,7 +140,7 @@ class Routes(list[Operation]):
         body: Content | type[Schema] | None = None,
         optional: Content | type[Schema] | None = None,
         **details: Any,
-    ) -> Callable[[View], View]:
+    ) -> Register:
         """A schema stands for JSON. An `optional` body may be left out. The view's docstring goes in /docs."""
         details |= {"replies": _content(replies), "body": _content(body or optional), "body_optional": bool(optional)}
 
@@ -149,10 +150,10 @@ class Routes(list[Operation]):
 
         return register
 
-    get = partialmethod(_add, "GET")
-    post = partialmethod(_add, "POST")
-    put = partialmethod(_add, "PUT")
-    delete = partialmethod(_add, "DELETE")
+    get: "partialmethod[Register]" = partialmethod(_add, "GET")
+    post: "partialmethod[Register]" = partialmethod(_add, "POST")
+    put: "partialmethod[Register]" = partialmethod(_add, "PUT")
+    delete: "partialmethod[Register]" = partialmethod(_add, "DELETE")
 
 
 def _content(given: Content | type[Schema] | None) -> Content:

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -63,6 +63,11 @@ class Recorder:
         if not request.pending.acquire(timeout=_COMMIT_SECONDS + _SECONDS_A_ROW * len(cases)):
             self.failure = Problem("database", "the database does not answer", "Check that it is running.")
         return request.stored
+
+    def prepare(self, live: Iterable[Rules]) -> None:
+        """Finding what to mask may read the history, which no decision should wait for."""
+        for rules in live:
+            self._inputs_of(rules)
 
     def run(self) -> None:
         """Until `stop`, commit together whatever arrived during the commit before."""

@@ -98,6 +98,8 @@ class Service:
         try:
             self.offload.retire()
             self.catalog.sync()
+            if self.recorder:
+                self.recorder.prepare(self.catalog.snapshot.live.values())
         except DssError:
             return False
         except Exception:

@@ -38,7 +38,7 @@ class Roster:
             self._descriptor = _hold(self.me)
 
     def keep(self) -> None:
-        """For the workers' parent, until it leaves: what they share is to outlast the death of all of them."""
+        """For the workers' parent, until it leaves: what they share is to outlast the death of them all."""
         with suppress(OSError):
             self._descriptor = _hold(self.me.with_suffix(".keeper"))
 

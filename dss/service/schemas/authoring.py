@@ -3,22 +3,10 @@
 from marshmallow import Schema, fields, validate
 
 from dss.rules.values import Kind
-from dss.service.limits import (
-    MAX_DIFF_LINES,
-    MAX_MESSAGE_CHARACTERS,
-)
+from dss.service.limits import MAX_DIFF_LINES, MAX_MESSAGE_CHARACTERS
 from dss.service.schemas.common import OfVersion, VersionQuery
 from dss.service.schemas.deciding import DecideRequest
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    outcome,
-    repeated,
-    string,
-    strings,
-    version_field,
-)
+from dss.service.schemas.members import about, many, nullable, outcome, repeated, string, strings, version_field
 
 
 class RulesQuery(VersionQuery):

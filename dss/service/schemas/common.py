@@ -3,15 +3,7 @@
 from marshmallow import Schema, fields, validate
 
 from dss.service.live.reconcile import State
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    repeated,
-    repeated_pairs,
-    string,
-    version_field,
-)
+from dss.service.schemas.members import about, many, nullable, repeated, repeated_pairs, string, version_field
 
 
 class VersionQuery(Schema):

@@ -3,19 +3,9 @@
 from marshmallow import Schema, fields, validate
 
 from dss.rules.typecheck import STATUSES
-from dss.service.limits import (
-    MAX_JSON_ROWS,
-)
+from dss.service.limits import MAX_JSON_ROWS
 from dss.service.schemas.common import Error, OfVersion, ReadingQuery, VersionQuery
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    outcome,
-    string,
-    strings,
-    table_field,
-)
+from dss.service.schemas.members import about, many, nullable, outcome, string, strings, table_field
 
 
 class CaseQuery(VersionQuery):

@@ -2,18 +2,8 @@
 
 from marshmallow import Schema, fields, validate
 
-from dss.service.limits import (
-    MAX_MESSAGE_CHARACTERS,
-)
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    page_size,
-    string,
-    strings,
-    version_field,
-)
+from dss.service.limits import MAX_MESSAGE_CHARACTERS
+from dss.service.schemas.members import about, many, nullable, page_size, string, strings, version_field
 
 
 def _message() -> fields.String:

@@ -8,17 +8,9 @@ from marshmallow import Schema, fields, pre_load, validate
 
 from dss.rules.typecheck import STATUSES
 from dss.service.schemas.common import OfVersion
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    page_size,
-    string,
-    strings,
-    version_field,
-)
+from dss.service.schemas.members import about, many, nullable, page_size, string, strings, version_field
 
-IS_ID = validate.Regexp(r"^[0-9a-f]{32}$", error="Not the id of a decision.")
+_IS_ID = validate.Regexp(r"^[0-9a-f]{32}$", error="Not the id of a decision.")
 
 
 class PeriodQuery(Schema):
@@ -38,7 +30,7 @@ class LogQuery(PeriodQuery):
     rule = fields.String()
     decision = fields.String()
     limit = page_size()
-    before = fields.String(validate=IS_ID, metadata=about("The `next` of the page before."))
+    before = fields.String(validate=_IS_ID, metadata=about("The `next` of the page before."))
 
 
 class LogEntry(Schema):

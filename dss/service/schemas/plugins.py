@@ -3,14 +3,7 @@
 from marshmallow import Schema, fields, validate
 
 from dss.service.schemas.common import VersionQuery
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    repeated,
-    string,
-    strings,
-)
+from dss.service.schemas.members import about, many, nullable, repeated, string, strings
 
 
 class ExportQuery(VersionQuery):

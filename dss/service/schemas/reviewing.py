@@ -2,10 +2,7 @@
 
 from marshmallow import Schema, fields, validate
 
-from dss.service.limits import (
-    MAX_REPLAYED_DECISIONS,
-    REPLAYED_DECISIONS,
-)
+from dss.service.limits import MAX_REPLAYED_DECISIONS, REPLAYED_DECISIONS
 from dss.service.schemas.common import ColumnsQuery, DrawingQuery, Error, Node, OfVersion, ReadingQuery, VersionQuery
 from dss.service.schemas.members import (
     about,

@@ -3,15 +3,7 @@
 from marshmallow import Schema, fields, validate
 
 from dss.service.schemas.common import ColumnsQuery, DrawingQuery, Node, Problem
-from dss.service.schemas.members import (
-    about,
-    many,
-    nullable,
-    page_size,
-    string,
-    strings,
-    table_field,
-)
+from dss.service.schemas.members import about, many, nullable, page_size, string, strings, table_field
 from dss.service.schemas.reviewing import LearnerQuery, Learning
 from dss.service.schemas.tables import Cells
 from dss.service.scratch.runs import STATES

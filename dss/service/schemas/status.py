@@ -3,11 +3,7 @@
 from marshmallow import Schema, fields, validate
 
 from dss.service.schemas.common import Error, RuleSet
-from dss.service.schemas.members import (
-    about,
-    many,
-    string,
-)
+from dss.service.schemas.members import about, many, string
 
 
 class RuleSets(Schema):

@@ -2,14 +2,7 @@
 
 from marshmallow import Schema, fields, validate
 
-from dss.service.schemas.members import (
-    about,
-    file_part,
-    many,
-    nullable,
-    string,
-    strings,
-)
+from dss.service.schemas.members import about, file_part, many, nullable, string, strings
 
 
 class UploadQuery(Schema):
