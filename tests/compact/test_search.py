@@ -114,6 +114,7 @@ def test_exact_thresholds_lose_nothing(seed):
         (0.0000013, 0.0000014, 0.0000013),
         (0.1 + 0.2, np.nextafter(0.1 + 0.2, 1), 0.1 + 0.2),
         (1.65e308, 1.79e308, 1.7e308),
+        (np.finfo(float).min, -5, -9e307),
     ],
 )
 def test_the_roundest_number(low, high, expected):

@@ -123,5 +123,7 @@ def roundest(kind: str, low: float, high: float) -> float:
         candidates = [float(round(value / step) * step) for step in _TIME_STEPS[kind] for value in (middle, low)]
     else:
         coarsest = max(-307, -math.floor(math.log10(max(-low, high))))
-        candidates = [0.0, *(round(value, coarsest + more) for more in range(17) for value in (middle, low))]
+        # The largest float, which some files use to mark a gap, would round to one that does not exist.
+        values = [min(max(value, -1.7e308), 1.7e308) for value in (middle, low)]
+        candidates = [0.0, *(round(value, coarsest + more) for more in range(17) for value in values)]
     return next((value for value in candidates if low <= value < high), low)
