@@ -17,6 +17,7 @@ from dss.engine.verdict import Judge, Verdict
 from dss.rules.evidence import class_evidence, spread_evidence
 from dss.rules.model import Evidence, Rule, RuleSet, Spread
 from dss.rules.tag import evidence_tag
+from dss.trees.counting import mean_and_squares
 
 # The share that a rule takes of the rows with one verdict.
 _PART = np.dtype([("verdict", np.intp), ("rule", np.intp), ("share", np.float64)])
@@ -72,9 +73,8 @@ class _Tally:
     def evidence(self, sums: list[float]) -> Evidence:
         if not self._numeric:
             return class_evidence(self._data.target.labels, sums)
-        weight, distance = sums[0], sums[1] / (sums[0] or 1)
-        sd = math.sqrt(max(sums[2] / (weight or 1) - distance**2, 0.0))
-        return spread_evidence(weight, self._centre + distance, sd) if weight else {}
+        mean, squares = mean_and_squares(sums, self._centre)
+        return spread_evidence(sums[0], mean, math.sqrt(squares / sums[0])) if sums[0] else {}
 
 
 def _weighted(ruleset: RuleSet, outright: list[float]) -> RuleSet:

@@ -28,6 +28,7 @@ from dss.trees.counting import errors_saved
 from dss.trees.pessimistic import Pessimism, error_limit
 from dss.trees.pruners import Pessimistic, prune_upward
 from dss.trees.settings import Grow, Growth, Pruner
+from dss.trees.to_rules import in_range
 from dss.trees.tree import Node, Tree
 from dss.trees.weakest_link import prune_globally
 
@@ -63,6 +64,7 @@ __all__ = [
     "errors_saved",
     "fill_commonest",
     "from_number",
+    "in_range",
     "input_named",
     "learn_tree",
     "min_cases_option",

@@ -114,9 +114,13 @@ def recount(tree: Tree, data: Dataset) -> None:
     for node, sums in zip(counts.nodes, counts.sums.tolist(), strict=True):
         node.weights = sums
         if data.target.kind.ordered:
-            weight, distance = sums[0], sums[1] / (sums[0] or 1)
-            node.weights, node.mean = [weight], counts.centre + distance
-            node.squares = max(sums[2] - weight * distance**2, 0.0)
+            node.weights, (node.mean, node.squares) = sums[:1], mean_and_squares(sums, counts.centre)
+
+
+def mean_and_squares(sums: list[float], centre: float) -> tuple[float, float]:
+    """The mean, and the sum of squares about it, from the weighted powers 0 to 2 of the distance from `centre`."""
+    distance = sums[1] / (sums[0] or 1)
+    return centre + distance, max(sums[2] - sums[0] * distance**2, 0.0)
 
 
 def errors_saved(tree: Tree, data: Dataset) -> dict[Node, float]:

@@ -71,11 +71,12 @@ def tree_to_rules(tree: Tree) -> tuple[Rule, ...]:
 
 
 def _bound(column: Column, labels: tuple[int, ...], low: float, high: float) -> Bound:
-    condition = _in_range(column, low, high) if column.kind.ordered else _among(column, labels)
+    condition = in_range(column, low, high) if column.kind.ordered else _among(column, labels)
     return Bound(labels, low, high, condition, and_terms(condition))
 
 
-def _in_range(column: Column, low: float, high: float) -> Condition:
+def in_range(column: Column, low: float, high: float) -> Condition:
+    """That the column's value is above `low` and up to `high`. One of the two may be infinite."""
     if low == -math.inf:
         return Compare(column.name, "<=", from_number(column.kind, high))
     if high == math.inf:

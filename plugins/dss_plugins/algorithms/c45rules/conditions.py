@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dss.plugin.algorithms import Between, Column, Compare, Condition, Dataset, Missing, Tree, all_of, from_number
+from dss.plugin.algorithms import (
+    Column,
+    Compare,
+    Condition,
+    Dataset,
+    Missing,
+    Tree,
+    all_of,
+    in_range,
+)
 
 
 class Test(NamedTuple):
@@ -63,13 +72,8 @@ def written(path: Path, guarded: Container[Column]) -> Condition:
 
 
 def _merged(column: Column, tests: Sequence[Test]) -> Condition:
-    name, kind = column.name, column.kind
-    if not kind.ordered:
-        return Compare(name, "=", column.labels[int(tests[0].value)])
+    if not column.kind.ordered:
+        return Compare(column.name, "=", column.labels[int(tests[0].value)])
     low = max((test.value for test in tests if test.operator == ">"), default=-math.inf)
     high = min((test.value for test in tests if test.operator == "<="), default=math.inf)
-    if low == -math.inf:
-        return Compare(name, "<=", from_number(kind, high))
-    if high == math.inf:
-        return Compare(name, ">", from_number(kind, low))
-    return Between(name, from_number(kind, low), from_number(kind, high), False, True)
+    return in_range(column, low, high)

@@ -4,19 +4,7 @@ import math
 
 import numpy as np
 
-from dss.plugin.algorithms import (
-    Between,
-    Column,
-    Compare,
-    Condition,
-    Dataset,
-    Member,
-    Missing,
-    Or,
-    Rule,
-    all_of,
-    from_number,
-)
+from dss.plugin.algorithms import Column, Compare, Condition, Dataset, Member, Missing, Or, Rule, all_of, in_range
 from dss_plugins.algorithms.compact.thresholds import Clause, Listing
 
 
@@ -51,7 +39,5 @@ def _on_known(clause: Clause, column: Column) -> Condition | None:
         if len(listed) == 1:
             return Compare(name, "!=" if negated else "=", listed[0])
         return Member(name, listed, negated) if listed else None
-    low, high = (from_number(column.kind, end) if math.isfinite(end) else None for end in (clause.low, clause.high))
-    if low is None:
-        return None if high is None else Compare(name, "<=", high)
-    return Compare(name, ">", low) if high is None else Between(name, low, high, low_closed=False, high_closed=True)
+    bounded = math.isfinite(clause.low) or math.isfinite(clause.high)
+    return in_range(column, clause.low, clause.high) if bounded else None
