@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from dss.cli.output import json_option, show, show_json
+from dss.cli.output import json_option, show, show_errors, show_json
 from dss.errors import DssError, Problem
-from dss.text import printable
 
 
 @click.command()
@@ -40,8 +39,7 @@ def fmt(ctx: click.Context, files: tuple[str, ...], check: bool, as_json: bool) 
             show(f"{'would reformat' if check else 'reformatted'} {file}")
     if as_json:
         show_json({"files": results, "errors": [problem.to_dict() for problem in problems]})
-    for problem in problems:
-        click.echo(printable(f"error: {problem}"), err=True)
+    show_errors(problems)
     if problems or (check and any(result["changed"] for result in results)):
         ctx.exit(1)
 

@@ -4,24 +4,18 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from dss.cli.learning_options import learning_options
-from dss.cli.output import json_option, notice, show, show_json
+from dss.cli.output import json_option, notice, show, show_errors, show_json
 from dss.cli.progress import reporting
 from dss.cli.reading import read_options
-from dss.text import counted, printable
-
-if TYPE_CHECKING:
-    from dss.data.reading import ReadOptions
-    from dss.learning import Learned
-    from dss.rules.model import RuleSet
+from dss.data.options import ReadOptions
+from dss.text import printable
 
 _FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
-# About a page of rules.
-_READABLE = 30
 
 
 @click.command()
@@ -52,7 +46,7 @@ def learn(
     trees: tuple[Path, ...],
     keep: Path | None,
     force: bool,
-    reading: "ReadOptions",
+    reading: ReadOptions,
     as_json: bool,
 ) -> None:
     """Learn rules from a table.
@@ -60,6 +54,7 @@ def learn(
     DATA is a file, or - for standard input. For sprint on Spark, it may also be a folder or a URL of Parquet.
     """
     from dss.api import parse
+    from dss.cli.learn_summary import figures, kept_policies, summary
     from dss.engine.testing import failed_tests, not_replaced
     from dss.files import write_text
     from dss.learning import learn_from, learner_for
@@ -108,19 +103,18 @@ def learn(
         if working and not steps_to:
             extras["steps"] = [asdict(step) for step in working]
         if difference:
-            extras |= {"kept": _policies(learned), "diff": difference.to_dict()}
+            extras |= {"kept": kept_policies(learned), "diff": difference.to_dict()}
             extras["failed_tests"] = [failure.to_dict() for failure in failures]
-        show_json({"algorithm": algorithm, **_figures(learned), "notices": notices, **extras})
+        show_json({"algorithm": algorithm, **figures(learned), "notices": notices, **extras})
     else:
         if working and not steps_to:
             click.echo(printable(steps_text(working)), err=not output)
-        summary = _summary(learned, algorithm) + (f"\nWrote {output}." if output else "")
-        summary += f"\n\nCompared with the old rules:\n{difference.text()}" if difference else ""
+        report = summary(learned, algorithm) + (f"\nWrote {output}." if output else "")
+        report += f"\n\nCompared with the old rules:\n{difference.text()}" if difference else ""
         if not output:
             show(learned.rules.text.rstrip("\n"))
-        (show if output else notice)(summary)
-        for failure in failures:
-            click.echo(printable(f"error: {failure}"), err=True)
+        (show if output else notice)(report)
+        show_errors(failures)
     if failures:
         click.get_current_context().exit(1)
 
@@ -142,75 +136,3 @@ def _check_apart(*paths: Path) -> None:
 
 def _same(one: Path, other: Path) -> bool:
     return one.resolve() == other.resolve() or (one.exists() and other.exists() and one.samefile(other))
-
-
-def _policies(learned: "Learned") -> list[str]:
-    ruleset = learned.rules.ruleset
-    return [name for name, rule in zip(ruleset.rule_names(), ruleset.rules, strict=True) if rule.evidence is None]
-
-
-def _figures(learned: "Learned") -> dict[str, Any]:
-    ruleset = learned.rules.ruleset
-    return {
-        "target": ruleset.target.name,
-        "rows": learned.rows,
-        "rows_learned": learned.rows_learned,
-        "rules": len(ruleset.rules),
-        "conditions": ruleset.condition_count(),
-        "version": learned.rules.version,
-        "seconds": {step: round(seconds, 4) for step, seconds in learned.seconds.items()},
-    }
-
-
-def _summary(learned: "Learned", algorithm: str) -> str:
-    from dss.engine.wording import listed
-
-    ruleset, policies = learned.rules.ruleset, _policies(learned)
-    ruleset = replace(ruleset, rules=tuple(rule for rule in ruleset.rules if rule.evidence is not None))
-    size = f"{counted(len(ruleset.rules), 'rule')} with {counted(ruleset.condition_count(), 'condition')}"
-    lines = [f"{algorithm} learned {size} for {ruleset.target.name}, from {counted(learned.rows_learned, 'row')}."]
-    lines += _fit(ruleset)
-    if learned.tree and ruleset.target.labels and len(ruleset.rules) > _READABLE:
-        lines.append("For a list short enough to read, try --algorithm compact.")
-    if policies:
-        lines.append(f"Kept what a person wrote: {listed(policies, most=8)}.")
-    return "\n".join(lines)
-
-
-def _fit(ruleset: "RuleSet") -> list[str]:
-    from dss.engine.splits import weight_of
-    from dss.engine.wording import rounded
-    from dss.rules.model import Spread
-
-    total = right = squares = 0.0
-    for rule in ruleset.rules:
-        evidence = rule.evidence or {}
-        total += weight_of(evidence)
-        if isinstance(evidence, Spread):
-            squares += evidence.count * (evidence.sd**2 + (evidence.mean - float(rule.outcome)) ** 2)
-        else:
-            right += evidence.get(str(rule.outcome), 0.0)
-    if not total:
-        return []
-    if ruleset.target.costs:
-        return [_cost(ruleset)]
-    if ruleset.target.labels:
-        return [f"They fit {right / total:.1%} of those rows; expect less on new cases."]
-    return [f"Their RMSE on those rows is {rounded((squares / total) ** 0.5)}; expect more on new cases."]
-
-
-def _cost(ruleset: "RuleSet") -> str:
-    """With costs the best rules may be less accurate than a constant answer, so accuracy would read as failure."""
-    from dss.engine.splits import class_weights
-
-    costs = ruleset.target.costs
-    weights = class_weights(rule.evidence or {} for rule in ruleset.rules)
-    at_stake = {label: weight * costs.get(label, 1) for label, weight in weights.items()}
-    saved = sum(
-        class_weights([r.evidence or {}]).get(str(r.outcome), 0) * costs.get(str(r.outcome), 1) for r in ruleset.rules
-    )
-    safest, total = max(at_stake, key=at_stake.__getitem__), sum(at_stake.values())
-    return (
-        f"Their errors on those rows cost {total - saved:,.0f}, against {total - at_stake[safest]:,.0f} "
-        f"for always deciding {safest}; expect more on new cases."
-    )

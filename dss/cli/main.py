@@ -1,14 +1,16 @@
 """The `dss` command: finds a subcommand, and turns errors into messages and exit statuses."""
 
 import gc
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 import click
 
-from dss.cli.output import report_error
-from dss.errors import OUT_OF_MEMORY, DssError, OptionError
+from dss.cli.output import show_errors, show_json
+from dss.errors import OUT_OF_MEMORY, DssError, OptionError, Problem
 
+_JSON = "dss.json"
 COMMANDS = (
     "demo",
     "inspect",
@@ -63,6 +65,8 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        # Noted before the arguments are parsed, since that may be what fails.
+        ctx.meta[_JSON] = "--json" in args
         name, command, rest = super().resolve_command(ctx, args)
         if command and name in ("learn", "evaluate") and set(rest).intersection(ctx.help_option_names):
             from dss.cli.plugins import with_algorithm_help
@@ -73,17 +77,27 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            hint = f"Try '{(error.ctx or ctx).command_path} --help' for help."
+            _errors_as_json(ctx, [Problem("bad-usage", error.format_message(), hint)])
+            raise
         except DssError as error:
-            report_error(error)
-            ctx.exit(2 if isinstance(error, OptionError) else 1)
+            problems, status = error.problems, 2 if isinstance(error, OptionError) else 1
         except (MemoryError, RuntimeError) as error:
             # That is how Python reports no room for a thread's stack.
             if isinstance(error, RuntimeError) and error.args != ("can't start new thread",):
                 raise
             # The traceback holds on to whatever filled the memory.
             error.__traceback__ = None
-            report_error(DssError(OUT_OF_MEMORY))
-            ctx.exit(1)
+            problems, status = (OUT_OF_MEMORY,), 1
+        show_errors(problems)
+        _errors_as_json(ctx, problems)
+        raise click.exceptions.Exit(status)
+
+
+def _errors_as_json(ctx: click.Context, problems: Iterable[Problem]) -> None:
+    if ctx.meta.get(_JSON):
+        show_json({"errors": [problem.to_dict() for problem in problems]})
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,22 +1,15 @@
 """Results go to standard output, as text or JSON; notices and errors go to standard error."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from dss.errors import DssError
+from dss.errors import Problem
 from dss.text import printable
 
-_JSON = "dss.json"
-
-
-def _remember(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
-    ctx.meta[_JSON] = value
-    return value
-
-
-json_option = click.option("--json", "as_json", is_flag=True, callback=_remember, help="Print the result as JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def show(text: str) -> None:
@@ -32,8 +25,6 @@ def notice(text: str) -> None:
     click.echo(printable(f"note: {text}"), err=True)
 
 
-def report_error(error: DssError) -> None:
-    for problem in error.problems:
+def show_errors(problems: Iterable[Problem]) -> None:
+    for problem in problems:
         click.echo(printable(f"error: {problem}"), err=True)
-    if click.get_current_context().meta.get(_JSON):
-        show_json({"errors": [problem.to_dict() for problem in error.problems]})

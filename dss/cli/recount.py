@@ -1,15 +1,11 @@
 """`dss recount`: fresh evidence for the learned rules."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from dss.cli.output import json_option, notice, show, show_json
 from dss.cli.progress import reporting
 from dss.cli.reading import file_options
-
-if TYPE_CHECKING:
-    from dss.data.options import ReadOptions
+from dss.data.options import ReadOptions
 
 
 @click.command()
@@ -22,7 +18,7 @@ if TYPE_CHECKING:
 @file_options
 @json_option
 def recount(
-    rules: str, data: str, adopt: tuple[str, ...], dry_run: bool, force: bool, reading: "ReadOptions", as_json: bool
+    rules: str, data: str, adopt: tuple[str, ...], dry_run: bool, force: bool, reading: ReadOptions, as_json: bool
 ) -> None:
     """Count the learned rules' evidence again, on a newer table.
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.data.helpers import FAULTS
 
 
@@ -39,6 +41,14 @@ def test_a_table_with_no_usable_target_can_still_be_seen(run_dss):
     result = run_dss("inspect", "-", stdin="x,y\n1,\n2,\n")
     assert result.exit_code == 0
     assert "--target" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", ["", "t.csv --typo", "t.csv --type x"])
+def test_wrong_usage_is_json_too(run_dss, arguments):
+    result = run_dss("inspect", *arguments.split(), "--json")
+    (error,) = json.loads(result.stdout)["errors"]
+    assert (result.exit_code, error["code"]) == (2, "bad-usage")
+    assert error["message"] in result.stderr
 
 
 def test_a_missing_file_is_an_error(run_dss):
