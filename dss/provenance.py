@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from dss.errors import DssError, Problem, RuleFileError
-from dss.files import StrPath, file_problem, replacing
-from dss.rules.limits import MAX_BYTES
-from dss.rules.source import decode_source, read_source
+from dss.files import StrPath, replacing
+from dss.rules.source import decode_source, read_source, source_bytes
 
 _LINE = "# Checksum as learned: {}\n"
 _FOUND = re.compile("^" + _LINE.format("([0-9a-f]{12})"), re.MULTILINE)
@@ -67,7 +66,7 @@ class Opened:
 
     def __init__(self, path: StrPath) -> None:
         self._path = path
-        self._data = self._read()
+        self._data = source_bytes(path)
         self.text = decode_source(self._data, os.fspath(path))
         self._encoding = _WIDE.get(self._data[:2], "utf-8")
         self.typed = self._data.decode(self._encoding)
@@ -81,16 +80,9 @@ class Opened:
         """Refuses if someone has changed the file since it was opened."""
         with replacing(self._path) as stream:
             stream.write(text.encode(encoding or self._encoding))
-            if self._read() != self._data:
+            if source_bytes(self._path) != self._data:
                 message = "the file changed while dss worked on it, so it is left as it is"
                 raise DssError(Problem("file-changed", message, "Run the command again.", os.fspath(self._path)))
-
-    def _read(self) -> bytes:
-        try:
-            with Path(self._path).open("rb") as stream:
-                return stream.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise DssError(file_problem(self._path, "read", error)) from error
 
 
 def _checksum(text: str) -> str:

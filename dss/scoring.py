@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -21,6 +21,7 @@ from dss.data.habits import Habits
 from dss.data.labels import BLANK, Declared
 from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
+from dss.data.table import Batch
 from dss.data.units import unit_clash, unit_notice
 from dss.data.writing import write_header, write_rows
 from dss.engine.engine import Engine
@@ -28,7 +29,7 @@ from dss.engine.table import RESULTS, score_columns
 from dss.errors import DataError, Problem
 from dss.plugin.registry import Registry
 from dss.rules.classes import class_named
-from dss.rules.model import Input
+from dss.rules.model import Input, RuleSet
 from dss.rules.values import Kind
 from dss.text import clean, nearest, printable
 from dss.threads import in_parallel
@@ -88,13 +89,10 @@ class Scorer:
         if table.names and (absent := sorted(engine.tested - set(columns))):
             self.summary.notices.append(f"with no column for {', '.join(absent)}, the DEFAULT stands in for every row")
         self.names = list(table.names)
-        for result in self.results:
-            name = result
+        for name in self.results:
             while name in self.names:
                 name = f"dss_{name}"
             self.names.append(name)
-            if name != result:
-                self.summary.notices.append(f'the table has its own "{result}" column, so the new one is "{name}"')
 
     def read_inputs(self, cells: Sequence[pa.ChunkedArray]) -> dict[str, Column]:
         """What the engine is given for a batch with these columns, by input."""
@@ -111,6 +109,17 @@ class Scorer:
             raise self._table.error("other-unit", f'column "{reader.name}" {clash}', hint)
 
     def __iter__(self) -> Iterator[pa.Table]:
+        for result, name in zip(self.results, self.names[len(self._table.names) :], strict=True):
+            if name != result:
+                self.summary.notices.append(f'the table has its own "{result}" column, so the new one is "{name}"')
+        for batch, results in self._decided():
+            yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
+
+    def decisions(self) -> Iterator[pa.Table]:
+        """The `results` alone, in batches."""
+        return (results for _, results in self._decided())
+
+    def _decided(self) -> Iterator[tuple[Batch, pa.Table]]:
         for batch in self._table.batches():
             if self._max_rows is not None and self.summary.rows + len(batch) > self._max_rows:
                 message = f"this table has more than {self._max_rows:,} rows"
@@ -122,12 +131,20 @@ class Scorer:
             self.summary.statuses.update(
                 {n["values"]: n["counts"] for n in results["status"].value_counts().to_pylist()}
             )
-            yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
+            yield batch, results
         units = [unit_notice(r.name, r.unit) for _, r, _ in self._inputs if r.unit]
         self.summary.notices += self._table.notices + units
         if borrowed := self._conventions.borrowed:
             options = " ".join(map(shlex.join, sorted(borrowed)))
             self.summary.notices.append(f"read with {options}, as the table that the rules were learned from was")
+
+
+def open_cases(
+    source: Any, options: ReadOptions, *rulesets: RuleSet, registry: Registry | None = None
+) -> AbstractContextManager[OpenTable]:
+    """The table, whose header is known by the names that the rules use."""
+    names = [declared.name for ruleset in rulesets for declared in ruleset.inputs]
+    return open_table(source, options, registry, [*names, str(options.target or rulesets[-1].target.name)])
 
 
 @contextmanager
@@ -140,8 +157,7 @@ def scoring(
     registry: Registry | None = None,
     probability: str | None = None,
 ) -> Iterator[Scorer]:
-    names = [declared.name for declared in engine.ruleset.inputs]
-    with open_table(source, options, registry, [*names, engine.ruleset.target.name]) as table:
+    with open_cases(source, options, engine.ruleset, registry=registry) as table:
         yield Scorer(engine, table, options, max_rows, probability)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from dss.api import Rules, parse
 from dss.data.dataset import Dataset
 from dss.data.reading import ReadOptions, read_dataset
+from dss.engine.splits import weight_of
 from dss.errors import DssError
 from dss.exporting import export_rules
 from dss.learner import Learner
@@ -21,7 +22,6 @@ from dss.plugin.algorithms import Algorithm
 from dss.plugin.exporters import Exporter
 from dss.plugin.loaders import Loader
 from dss.plugin.registry import Registry
-from dss.rules.model import Spread
 from dss.rules.printer import format_ruleset
 
 Row = Mapping[str, Any]
@@ -79,8 +79,7 @@ class AlgorithmConformance:
         rules = parse(format_ruleset(ruleset))
         assert rules.ruleset == ruleset, "the rules change when they are printed and read back"
         assert all(rule.learned for rule in ruleset.rules), "a rule has no fresh evidence"
-        counted = [rule.evidence or {} for rule in ruleset.rules]
-        total = sum(each.count if isinstance(each, Spread) else sum(each.values()) for each in counted)
+        total = sum(weight_of(rule.evidence or {}) for rule in ruleset.rules)
         assert abs(total - data.weights.sum()) < 0.01, "the rules do not cover every training case exactly once"
         return rules
 

@@ -15,12 +15,11 @@ from dss.rules.boxes_space import MISSING, PRESENT, Axis, Space
 from dss.rules.conditions import Between, Compare, Condition, Member, Missing, Or, all_of, atoms
 from dss.rules.model import RuleSet
 from dss.rules.printer import format_condition, format_name, format_value
-from dss.rules.values import Kind, Ordered, Value, format_ordered, from_number, to_number
+from dss.rules.values import DAY, Kind, Ordered, Value, format_ordered, from_number, to_number
 from dss.text import fold
 
 Case = dict[str, Any]
 
-DAY = 86_400e6
 _SOME_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 _LAST_INSTANT = math.nextafter(to_number(datetime.max.replace(tzinfo=UTC)), 0)
 
@@ -34,13 +33,6 @@ class Regions:
         self._spellings = _spellings(rulesets)
         self._texts: dict[tuple[int, Extent], str] = {}
         self._values: dict[tuple[int, Extent], Any] = {}
-
-    def condition(self, boxes: Iterable[Box]) -> Condition:
-        """Holds for just those valid cases that lie in one of `boxes`."""
-        choices = [
-            all_of([self.test(*each) for each in sorted(box.items())]) for box in merged(boxes, self.space.whole)
-        ]
-        return choices[0] if len(choices) == 1 else Or(tuple(choices))
 
     def text(self, box: Box) -> str:
         """The condition of one of the boxes that `merged` gives."""

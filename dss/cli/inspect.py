@@ -1,6 +1,5 @@
 """`dss inspect`: how a table was read."""
 
-import unicodedata
 from typing import Any
 
 import click
@@ -25,6 +24,7 @@ def inspect(data: str, reading: ReadOptions, as_json: bool) -> None:
     """
     from dss.data.profile import describe
     from dss.data.reading import read_dataset
+    from dss.drawing.columns import aligned
 
     report = describe(read_dataset(data, reading, any_target=True))
     for text in report["notices"]:
@@ -35,10 +35,12 @@ def inspect(data: str, reading: ReadOptions, as_json: bool) -> None:
     detected = ", ".join(f"{key} {value}" for key, value in report["file"].items())
     show(f"{counted(report['rows'], 'row')}, {counted(len(report['columns']), 'column')} ({detected})\n")
     rows = [_row(column, report["target"]) for column in report["columns"]]
-    show(_aligned([["column", "type", "role", "gaps", "values"], *rows]))
+    show("\n".join(aligned([["column", "type", "role", "gaps", "values"], *rows])))
     if report["classes"] and report["cases"]:
         show(f"\n{report['target']}, in {counted(report['cases'], 'case')}:")
-        show(_balance(report["classes"]))
+        show("\n".join(aligned(_balance(report["classes"]), right=[1])))
+        if (others := len(report["classes"]) - _CLASSES_SHOWN) > 0:
+            show(f"  and {others:,} more")
 
 
 def _row(column: dict[str, Any], target: str) -> list[str]:
@@ -56,32 +58,15 @@ def _row(column: dict[str, Any], target: str) -> list[str]:
     return [_short(column["name"]), column["type"], role, f"{column['missing']:,}", values]
 
 
-def _balance(classes: dict[str, int]) -> str:
+def _balance(classes: dict[str, int]) -> list[list[str]]:
     total, most = sum(classes.values()), max(classes.values())
     commonest = sorted(classes.items(), key=lambda pair: -pair[1])[:_CLASSES_SHOWN]
-    rows = [
-        [
-            f"  {_short(label)}",
-            f"{count:,}".rjust(len(f"{most:,}")),
-            f"{count / total:6.1%}",
-            "#" * round(_BAR * count / most),
-        ]
+    return [
+        [f"  {_short(label)}", f"{count:,}", f"{count / total:6.1%}", "#" * round(_BAR * count / most)]
         for label, count in commonest
     ]
-    others = len(classes) - len(rows)
-    return _aligned(rows) + (f"\n  and {others:,} more" if others else "")
 
 
 def _short(text: str) -> str:
     text = " ".join(text.split())
     return text if len(text) <= 32 else f"{text[:29]}..."
-
-
-def _aligned(rows: list[list[str]]) -> str:
-    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
-    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in rows)
-    return "\n".join("  ".join(row).rstrip() for row in padded)
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)

@@ -40,10 +40,9 @@ def score(
     from dss.scoring import score_csv
 
     engine = load(rules).engine
-    if output in (None, "-"):
+    if output is None or output == "-":
         summary = _print(engine, data, reading, probability, as_json)
     else:
-        assert output is not None
         _check_output(output)
         delimiter = "\t" if output.lower().endswith(".tsv") else ","
         with replacing(output) as out:
@@ -92,8 +91,7 @@ def _write_json(
 
     out.write(b'{"decisions": [')
     with scoring(engine, data, reading, probability=probability) as scorer:
-        for number, batch in enumerate(scorer):
-            rows = batch.select(scorer.names[-len(scorer.results) :]).rename_columns(scorer.results).to_pylist()
-            out.write((", " * bool(number) + json.dumps(rows, ensure_ascii=False)[1:-1]).encode())
+        for number, batch in enumerate(scorer.decisions()):
+            out.write((", " * bool(number) + json.dumps(batch.to_pylist(), ensure_ascii=False)[1:-1]).encode())
     out.write(f"], {json.dumps(scorer.summary.to_dict(), ensure_ascii=False)[1:]}\n".encode())
     return scorer.summary

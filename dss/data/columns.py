@@ -15,10 +15,11 @@ from dss.data.cells import GAPS, Distinct
 from dss.data.clock import CLOCK, hours
 from dss.data.conventions import Conventions, winner
 from dss.data.dataset import Column
-from dss.data.dates import DAY, Dates
+from dss.data.dates import Dates
+from dss.data.habits import DAY_FIRST
 from dss.data.labels import BLANK, merge_spellings, unique_names
 from dss.data.numbers import Numerals, is_currency, plain_numbers
-from dss.rules.values import Kind
+from dss.rules.values import DAY, Kind
 from dss.text import clean
 
 # What Python's dates can hold, in microseconds.
@@ -122,7 +123,7 @@ class ColumnReader:
         if self.date_order is None and self.strict and found.doubtful().any():
             self.date_order = self.conventions.date_order(self.index, found, self.first_row)
         return self._spread(
-            Kind.DATETIME, found.cells, np.minimum(found.values[self.date_order or dates.DAY_FIRST], _LAST_SECOND)
+            Kind.DATETIME, found.cells, np.minimum(found.values[self.date_order or DAY_FIRST], _LAST_SECOND)
         )
 
     def ordered(self, cells: pa.ChunkedArray, kind: Kind) -> Column:

@@ -12,7 +12,7 @@ from dss.data import dates
 from dss.data.arrays import as_text, contains, is_text, matches
 from dss.data.cells import Distinct
 from dss.data.dates import Dates
-from dss.data.habits import Habits
+from dss.data.habits import DAY_FIRST, MONTH_FIRST, Habits
 from dss.data.numbers import Numerals
 from dss.data.opening import OpenTable
 from dss.data.options import ReadOptions
@@ -85,10 +85,14 @@ class Conventions:
         if own := self._in_column(index, _order_votes):
             return own
         others = self._in_table(_order_votes, b"/-")
-        if len(others) == 1 and dates.order_of(self.learned.date_format) in (None, *others):
+        learned = dates.order_of(self.learned.date_format) or self.learned.date_order
+        if len(others) == 1 and learned in (None, *others):
             return min(others)
         example = found.cells.text(np.argmax(found.doubtful()))
-        day, month = (dates.pattern_for(example, order) for order in (dates.DAY_FIRST, dates.MONTH_FIRST))
+        if learned and not others:
+            self.borrowed.add(("--date-format", dates.pattern_for(example, learned)))
+            return learned
+        day, month = (dates.pattern_for(example, order) for order in (DAY_FIRST, MONTH_FIRST))
         raise self.table.error(
             "ambiguous-date",
             f'in column "{self.table.names[index]}", {example} could have the day or the month first',

@@ -28,6 +28,10 @@ class Column:
     def missing(self) -> NDArray[np.bool_]:
         return np.isnan(self.values) if self.kind.ordered else self.values < 0
 
+    def counts(self) -> NDArray[np.intp]:
+        """The rows that have each label."""
+        return np.bincount(self.values + 1, minlength=len(self.labels) + 1)[1:]
+
     def take(self, rows: NDArray[Any]) -> Self:
         return replace(self, values=self.values[rows])
 

@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 
 from dss.data.arrays import among, from_numpy, matches, string, strings, to_numpy
 from dss.data.cells import Distinct
-from dss.rules.values import to_number
-
-DAY = 86_400e6
-DAY_FIRST, MONTH_FIRST = "day", "month"
+from dss.data.habits import DAY_FIRST, MONTH_FIRST
+from dss.rules.values import DAY, to_number
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: n for n, name in enumerate(_NAMES.split(), 1) for size in (3, 9)} | {"sept": 9}

@@ -41,13 +41,13 @@ def distributions(reading: Reading) -> tuple[list[str], list[dict[str, Any] | No
 
 
 def _classes(target: Column) -> Bars:
-    counts = np.bincount(target.values, minlength=len(target.labels)).tolist()
+    counts = target.counts().tolist()
     main = set(main_classes(dict(zip(target.labels, counts, strict=True))))
     return _gathered(target, [code for code, label in enumerate(target.labels) if label in main])
 
 
 def _labels(column: Column) -> Bars:
-    counts = np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:]
+    counts = column.counts()
     if len(counts) <= MOST_LABELS:
         return list(column.labels), column.values
     return _gathered(column, np.argsort(-counts, kind="stable")[: MOST_LABELS - 1].tolist())
@@ -66,9 +66,8 @@ def _quartiles(target: Column) -> Bars:
         return [], np.zeros(0, np.intp)
     tops = np.unique(np.quantile(target.values, [0.25, 0.5, 0.75, 1], method="lower"))
     ends = [shown_value(target, top) for top in tops.tolist()]
-    return [f"≤ {ends[0]}", *(f"> {low}, ≤ {high}" for low, high in pairwise(ends))], np.searchsorted(
-        tops, target.values
-    )
+    names = [f"≤ {ends[0]}", *(f"> {low}, ≤ {high}" for low, high in pairwise(ends))]
+    return names, np.searchsorted(tops, target.values)
 
 
 def _ranges(column: Column) -> Bars:

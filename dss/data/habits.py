@@ -9,6 +9,7 @@ from dss.errors import OptionError, Problem, RuleFileError
 from dss.rules.model import RuleSet, Statement
 from dss.text import clean, printable
 
+DAY_FIRST, MONTH_FIRST = "day first", "month first"
 _PREFIX = "Table read with "
 
 
@@ -20,6 +21,7 @@ class Habits:
     decimal: str | None = None
     date_format: str | None = None
     units: Mapping[str, str] = field(default_factory=dict)
+    date_order: str | None = None
 
     def comments(self) -> tuple[str, ...]:
         """A line for the rule file's header, or none if the table was plain."""
@@ -36,7 +38,9 @@ class Habits:
             noted = cls(**json.loads(line.removeprefix(_PREFIX)))
             checked = ReadOptions(missing=noted.missing, decimal=noted.decimal, date_format=noted.date_format)
             units = {clean(name): clean(unit) for name, unit in dict(noted.units).items()}
-            return cls(checked.missing, checked.decimal, checked.date_format, units)
+            if noted.date_order not in (None, DAY_FIRST, MONTH_FIRST):
+                raise ValueError(noted.date_order)
+            return cls(checked.missing, checked.decimal, checked.date_format, units, noted.date_order)
         except (TypeError, ValueError, RecursionError, OptionError):
             message = f'cannot read the comment "{_PREFIX}..." at the top'
             hint = f'Write it as in # {_PREFIX}{{"missing": ["-999"]}}, or remove it.'

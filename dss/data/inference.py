@@ -14,12 +14,12 @@ from dss.data.cells import Distinct
 from dss.data.clock import hours
 from dss.data.columns import ColumnReader
 from dss.data.dataset import Column
-from dss.data.dates import DAY, Dates
+from dss.data.dates import Dates
 from dss.data.labels import may_be_gap
 from dss.data.numbers import CODE, Numerals, may_be_numbers
 from dss.data.units import unit_notice
 from dss.errors import DataError
-from dss.rules.values import Kind, format_ordered
+from dss.rules.values import DAY, Kind, format_ordered
 
 # Up to this many different numbers, as in 2, 3, 4 and "5more", may well be labels.
 _FEW = 10

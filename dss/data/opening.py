@@ -6,8 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from dss.data.arrays import joined, to_numpy
 from dss.data.labels import unique_names
 from dss.data.memory import from_memory
 from dss.data.options import ReadOptions
@@ -29,6 +32,7 @@ class OpenTable:
         self.table = self._tidier.table if self._tidier else table
         self.source = source
         self.format = format
+        self.name = source.stem if source else "table"
         self.given_names = [" ".join(clean(field.name).splitlines()) for field in self.table.fields]
         self.names = unique_names(name or f"column{n}" for n, name in enumerate(self.given_names, 1))
 
@@ -54,6 +58,16 @@ class OpenTable:
             if len(batch):
                 columns = [c if isinstance(c, pa.ChunkedArray) else pa.chunked_array([c]) for c in batch.columns]
                 yield replace(batch, columns=columns)
+
+    def gather(self, only: int | None = None) -> tuple[list[pa.ChunkedArray], NDArray[np.float64]]:
+        """Every column whole, or `only` that one, and each row's weight."""
+        parts, weights = [], []
+        for batch in self.batches():
+            parts.append(batch.columns if only is None else [batch.columns[only]])
+            weights.append(np.ones(len(batch)) if batch.weights is None else to_numpy(batch.weights, np.float64, 1))
+        if not parts:
+            raise self.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
+        return [joined(pieces) for pieces in zip(*parts, strict=True)], np.concatenate(weights)
 
     def find(self, name: str) -> int:
         """The column that a user means: as spelt or, where only one fits, ignoring case."""

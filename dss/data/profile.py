@@ -18,7 +18,7 @@ def describe(reading: Reading) -> dict[str, Any]:
         "rows": reading.rows,
         "cases": len(reading.dataset),
         "target": target.name,
-        "classes": dict(zip(target.labels, _counts(target), strict=True)) if target.labels else None,
+        "classes": dict(zip(target.labels, target.counts().tolist(), strict=True)) if target.labels else None,
         "file": dict(reading.details),
         "columns": [_describe_column(column, reading.left_out.get(column.name)) for column in reading.columns],
         "notices": reading.notices,
@@ -34,15 +34,11 @@ def _describe_column(column: Column, reason: str | None) -> dict[str, Any]:
     facts: dict[str, Any] = {"name": column.name, "type": kind, "missing": int(gaps.sum())}
     facts |= {"labels": list(column.labels) if kind == "label" else [], "used": reason is None, "reason": reason}
     if kind == "label":
-        facts["counts"] = _counts(column)
+        facts["counts"] = column.counts().tolist()
     elif column.kind.ordered and not gaps.all():
         for key, end in (("min", np.nanmin(column.values)), ("max", np.nanmax(column.values))):
-            facts[key] = float(end) if kind == "number" else format_ordered(from_number(column.kind, end))
+            facts[key] = float(end) if kind == "number" else shown_value(column, end)
     return facts
-
-
-def _counts(column: Column) -> list[int]:
-    return [int(count) for count in np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:]]
 
 
 def shown_value(column: Column, value: float) -> str:

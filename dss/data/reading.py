@@ -10,7 +10,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dss.data import guards
-from dss.data.arrays import joined, to_numpy
 from dss.data.columns import ColumnReader
 from dss.data.conventions import Conventions
 from dss.data.dataset import Column, Dataset
@@ -35,6 +34,7 @@ class Reading:
 
     `left_out` gives the reason for each column that is not in the dataset, and `details` what was detected.
     `habits` belongs in the header of any rules that are learned from it.
+    `declared` names the columns whose labels a file lists ahead of its rows.
     """
 
     dataset: Dataset
@@ -44,6 +44,7 @@ class Reading:
     left_out: Mapping[str, str]
     details: Mapping[str, str]
     habits: Habits
+    declared: frozenset[str]
 
 
 def read_dataset(
@@ -55,7 +56,7 @@ def read_dataset(
     """
     expected = [*filter(None, [options.target]), *options.ignore, *options.use, *options.types]
     with open_table(source, options, registry, map(str, expected)) as table:
-        cells, weights = _gather(table)
+        cells, weights = table.gather()
         target = len(cells) - 1 if options.target is None else table.find(str(options.target))
         asked = {table.find(str(name)): TYPES[kind] for name, kind in options.types.items()}
         used = {table.find(name) for name in options.use}
@@ -78,8 +79,7 @@ def read_dataset(
             notices += _guard(table, index, column, left_out, declared=index in asked)
     inputs = tuple(column for index, column in enumerate(kept) if index != target and column.name not in left_out)
     names = tuple(name for index, name in enumerate(table.names) if index != target)
-    name = table.source.stem if table.source else "table"
-    dataset = _labelled(Dataset(name, inputs, kept[target], weights if rows is None else weights[rows], names))
+    dataset = _labelled(Dataset(table.name, inputs, kept[target], weights if rows is None else weights[rows], names))
     _check_marks(table, dataset)
     notices += _target_notices(dataset, len(kept[target].values), chosen=options.target is not None)
     if fault := _target_fault(dataset):
@@ -87,18 +87,10 @@ def read_dataset(
             raise table.error("bad-target", fault, "Name the column to decide with --target.")
         notices.append(f"{fault}, so nothing can be learned; name another with --target")
     details = {"format": table.format, **table.table.details}
-    return Reading(
-        dataset, notices, len(weights), tuple(columns), left_out, details, _habits(table, options, readers, inputs)
-    )
-
-
-def _gather(table: OpenTable) -> tuple[list[pa.ChunkedArray], NDArray[np.float64]]:
-    batches = list(table.batches())
-    if not batches:
-        raise table.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
-    columns = [joined(parts) for parts in zip(*(batch.columns for batch in batches), strict=True)]
-    weights = [np.ones(len(b)) if b.weights is None else to_numpy(b.weights, np.float64, 1) for b in batches]
-    return columns, np.concatenate(weights)
+    habits = _habits(table, options, readers, inputs)
+    # In memory, a categorical column's labels were most likely gathered from its rows.
+    declared = frozenset(reader.name for reader in readers if reader.field.labels and table.source)
+    return Reading(dataset, notices, len(weights), tuple(columns), left_out, details, habits, declared)
 
 
 def _read_columns(
@@ -130,12 +122,14 @@ def _read_columns(
 def _habits(
     table: OpenTable, options: ReadOptions, readers: Sequence[ColumnReader], inputs: Sequence[Column]
 ) -> Habits:
+    orders = {reader.date_order for reader in readers} - {None}
+    order = orders.pop() if len(orders) == 1 and not options.date_format else None
     numbers = {column.name for column in inputs if column.kind is Kind.NUMBER}
     readers = [reader for reader in readers if reader.name in numbers]
     # A few rows of this table might show nothing to say that 1.234 is not the fraction that its format implies.
     commas = table.table.decimal_point and any(reader.decimal == "," for reader in readers)
     units = {reader.name: reader.unit for reader in readers if reader.unit}
-    return Habits(options.missing, "," if commas else options.decimal, options.date_format, units)
+    return Habits(options.missing, "," if commas else options.decimal, options.date_format, units, order)
 
 
 def _first_of_each(columns: Sequence[Column]) -> NDArray[np.intp]:

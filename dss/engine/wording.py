@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from dss.rules.conditions import Atom, Between, Compare, Missing
+from dss.rules.conditions import OPPOSITE, Atom, Between, Compare, Missing
 from dss.rules.model import Evidence, Outcome, Spread
 from dss.rules.values import Value, format_ordered
 from dss.text import printable
@@ -11,7 +11,6 @@ from dss.text import printable
 # Where a phrase shows the case's value. Sentences are filled in with `%`, the quickest way that Python has.
 SLOT = "%s"
 
-_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _OF_NUMBERS = {"<": "under", "<=": "at most", ">": "above", ">=": "at least"}
 _OF_DATES = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 _LONGEST_LIST = 6
@@ -77,7 +76,7 @@ def _predicate(atom: Atom, negated: bool) -> tuple[str, bool]:
     if isinstance(atom, Between):
         return _range(atom, negated), True
     if isinstance(atom, Compare):
-        operator = _OPPOSITE[atom.operator] if negated else atom.operator
+        operator = OPPOSITE[atom.operator] if negated else atom.operator
         if operator not in ("=", "!="):
             return _bound(operator, atom.value), True
         values, excluded = [atom.value], operator == "!="
@@ -100,7 +99,7 @@ def _bound(operator: str, value: Value) -> str:
 def _range(atom: Between, negated: bool) -> str:
     low, high = ">=" if atom.low_closed else ">", "<=" if atom.high_closed else "<"
     if negated:
-        return f"{_bound(_OPPOSITE[low], atom.low)} or {_bound(_OPPOSITE[high], atom.high)}"
+        return f"{_bound(OPPOSITE[low], atom.low)} or {_bound(OPPOSITE[high], atom.high)}"
     if atom.low_closed:
         end = value_text(atom.high) if atom.high_closed else _bound(high, atom.high)
         return f"from {value_text(atom.low)} to {end}"

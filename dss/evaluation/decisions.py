@@ -8,7 +8,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dss.data.arrays import to_numpy
-from dss.data.dataset import Column
+from dss.data.dataset import Column, Dataset
+from dss.engine.engine import Engine
+from dss.engine.table import score_columns
 from dss.engine.verdict import Status
 from dss.rules.model import RuleSet
 
@@ -31,6 +33,11 @@ class Decisions(NamedTuple):
         decided = to_numpy(outcomes, np.float64, np.nan) if target.kind.ordered else _positions(outcomes, target.labels)
         statuses, rules = _positions(scored["status"], STATUSES), _positions(scored["rule"], ruleset.rule_names())
         return cls(target.values, weights, decided, statuses, rules)
+
+    @classmethod
+    def on(cls, data: Dataset, engine: Engine) -> "Decisions":
+        scored = score_columns(engine, {column.name: column for column in data.inputs}, len(data))
+        return cls.of(scored, engine.ruleset, data.target, data.weights)
 
     @classmethod
     def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":

@@ -19,28 +19,27 @@ FOLDS = 10
 HOLDOUT = 2 / 3
 MAX_REPEATS = 1_000
 CURVE_SHARES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
-# These list each column's labels ahead of the rows, so the lists tell nothing of any test row.
-_DECLARING_FORMATS = ("arff", "c45")
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     """The rows in the given `fold` are for testing, and a `share` of the others for learning.
 
-    Unless the inputs' labels were `declared`, one that only test rows have is new to the rules, as it would be in use.
+    A label that only test rows have is new to the rules, as it would be in use, except in the `declared` columns.
     """
 
     folds: NDArray[np.intp]
     fold: int
     seed: int = 1
     share: float = 1
-    declared: bool = True
+    declared: frozenset[str] = frozenset()
 
     def training(self, data: Dataset) -> Dataset:
         rest = data.take(self.folds != self.fold)
         if self.share < 1:
             rest = rest.take(stratified_sample(rest, self.share, self.seed))
-        return rest if self.declared else replace(rest, inputs=tuple(map(_without_unseen_labels, rest.inputs)))
+        inputs = (column if column.name in self.declared else _without_unseen_labels(column) for column in rest.inputs)
+        return replace(rest, inputs=tuple(inputs))
 
     def test(self, data: Dataset) -> Dataset:
         return data.take(self.folds == self.fold)
@@ -49,7 +48,7 @@ class Split:
 def _without_unseen_labels(column: Column) -> Column:
     if not column.labels:
         return column
-    seen = np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:] > 0
+    seen = column.counts() > 0
     if seen.all():
         return column
     codes = np.append(seen.cumsum() - 1, -1).astype(np.int32)
@@ -111,8 +110,7 @@ class Method:
             seeds = range(self.seed, self.seed + self.repeats)
             name, splits = self._holdouts(data, seeds) if self.holdout else self._cross_validations(data, seeds)
             name += f", seed {self.seed}" if self.repeats == 1 else f", mean over seeds {seeds[0]} to {seeds[-1]}"
-        declared = table.details["format"] in _DECLARING_FORMATS
-        return Plan(name, tuple(replace(split, declared=declared) for split in splits), self.repeats)
+        return Plan(name, tuple(replace(split, declared=table.declared) for split in splits), self.repeats)
 
     def _holdouts(self, data: Dataset, seeds: range) -> tuple[str, tuple[Split, ...]]:
         share = HOLDOUT if self.holdout is True else self.holdout

@@ -2,32 +2,24 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from dss.api import Rules
-from dss.data.arrays import joined, to_numpy
-from dss.data.columns import ColumnReader
-from dss.data.conventions import Conventions
 from dss.data.dataset import Column
-from dss.data.guards import MAX_CLASSES
-from dss.data.habits import Habits
-from dss.data.labels import BLANK, Declared
-from dss.data.opening import OpenTable, open_table
 from dss.data.options import ReadOptions
-from dss.engine.table import RESULTS
+from dss.engine.splits import weight_of
 from dss.engine.wording import listed, quoted
+from dss.evaluation.answers import read_answers
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import count_statuses, measure, score_rules
 from dss.evaluation.results import Evaluation, Model
 from dss.learner import class_costs
-from dss.rules.model import RuleSet, Spread
-from dss.scoring import Scorer
-from dss.text import clean, counted
+from dss.rules.model import RuleSet
+from dss.scoring import Scorer, open_cases
+from dss.text import counted
 
 log = logging.getLogger("dss")
 
@@ -36,14 +28,11 @@ def evaluate_rules(source: Any, reading: ReadOptions, rules: Rules, costs: Mappi
     """`costs` take the place of the file's for those classes, in the measure but not in the decisions."""
     ruleset, column = rules.ruleset, str(reading.target or rules.ruleset.target.name)
     log.info("deciding the rows")
-    with open_table(source, reading, None, [*(declared.name for declared in ruleset.inputs), column]) as table:
+    with open_cases(source, reading, ruleset) as table:
         target, weights = read_answers(table, reading, ruleset, table.find(column))
         scorer = Scorer(rules.engine, table, reading)
-        # Its notices so far are about the names of output columns, and nothing is written here.
-        scorer.summary.notices.clear()
-        added = scorer.names[len(table.names) :]
-        parts = [batch.select(added).rename_columns(RESULTS) for batch in scorer]
-    decisions = Decisions.of(pa.concat_tables(parts), ruleset, target, weights).take(~target.missing())
+        scored = pa.concat_tables(scorer.decisions())
+    decisions = Decisions.of(scored, ruleset, target, weights).take(~target.missing())
     for notice in scorer.summary.notices + _notices(ruleset, target, decisions):
         log.warning("%s", notice)
 
@@ -59,47 +48,8 @@ def evaluate_rules(source: Any, reading: ReadOptions, rules: Rules, costs: Mappi
         by_rule_on="test",
         decisions=decisions,
     )
-    name = table.source.stem if table.source else "table"
-    return Evaluation(name, ruleset.target.name, "the rules as they stand", len(decisions.weights), costs, (model,))
-
-
-def read_answers(
-    table: OpenTable, reading: ReadOptions, ruleset: RuleSet, index: int
-) -> tuple[Column, NDArray[np.float64]]:
-    """Each row's target, as the rules declare it, and its weight."""
-    parts, weights = [], []
-    for batch in table.batches():
-        parts.append(batch.columns[index])
-        weights.append(np.ones(len(batch)) if batch.weights is None else to_numpy(batch.weights, np.float64, 1))
-    if not parts:
-        raise table.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
-    learned = Habits.of(ruleset)
-    reader = ColumnReader(Conventions(table, reading, lambda: (b.columns for b in table.batches()), learned), index)
-    declared, cells = ruleset.target, joined(parts)
-    target = reader.ordered(cells, declared.kind) if declared.kind.ordered else _classes(reader, cells, ruleset)
-    if target.unreadable:
-        row, text = min(target.unreadable.items())
-        hint = "Correct it, or name it with --missing if it marks a gap."
-        raise table.error(
-            "stray-value", f'the rules decide a number, but "{reader.name}" holds {quoted(text)}', hint, row
-        )
-    if target.missing().all() or len(target.labels) > len(declared.labels) + MAX_CLASSES:
-        fault = "no values" if target.missing().all() else f"{len(target.labels):,} different labels"
-        raise table.error(
-            "bad-target", f'"{reader.name}" has {fault}', "Name the column of right answers with --target."
-        )
-    return replace(target, name=declared.name), np.concatenate(weights)
-
-
-def _classes(reader: ColumnReader, cells: pa.ChunkedArray, ruleset: RuleSet) -> Column:
-    """The declared classes, then any others that the table has."""
-    declared = Declared(ruleset.target.labels)
-    distinct = reader.distinct(cells, keep="?" if "?" in declared else None)
-    spellings = [declared.spelling(clean(text) or BLANK) for text in distinct.texts.to_pylist()]
-    labels = tuple(dict.fromkeys([*ruleset.target.labels, *filter(None, spellings)]))
-    codes: dict[str | None, int] = {label: code for code, label in enumerate(labels)}
-    values = distinct.spread(np.array([codes.get(text, -1) for text in spellings], np.int32), -1)
-    return Column(reader.name, ruleset.target.kind, values, labels)
+    method = "the rules as they stand"
+    return Evaluation(table.name, ruleset.target.name, method, len(decisions.weights), costs, (model,))
 
 
 def _notices(ruleset: RuleSet, target: Column, decisions: Decisions) -> list[str]:
@@ -119,8 +69,7 @@ def _notices(ruleset: RuleSet, target: Column, decisions: Decisions) -> list[str
 
 def _counted_on(ruleset: RuleSet, decisions: Decisions) -> bool:
     """Whether the evidence adds up to these rows, and has room for those that each rule decided alone."""
-    evidence = [rule.evidence or {} for rule in ruleset.rules]
-    totals = np.array([each.count if isinstance(each, Spread) else sum(each.values()) for each in evidence])
+    totals = np.array([weight_of(rule.evidence or {}) for rule in ruleset.rules])
     alone = decisions.take(decisions.rules >= 0)
     cases = np.bincount(alone.rules, alone.weights, len(totals))
     # Evidence is rounded, and holds fractions of the rows with gaps.

@@ -1,7 +1,6 @@
 """An evaluation as plain text."""
 
-from rich.cells import cell_len
-
+from dss.drawing.columns import aligned
 from dss.drawing.style import one_line
 from dss.evaluation import tables
 from dss.evaluation.measures import ClassScores
@@ -32,11 +31,5 @@ def report_text(evaluation: Evaluation) -> str:
 
 def _aligned(table: Table, widest: int = _WIDEST) -> str:
     rows = [[one_line(cell, widest) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(index: int, cell: str) -> str:
-        padding = " " * (widths[index] - cell_len(cell))
-        return cell + padding if index in table.words else padding + cell
-
-    lines = ["  " + "  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
+    lines = [f"  {line}" for line in aligned(rows, right=set(range(len(table.header))).difference(table.words))]
     return "\n".join([table.title, *lines] if table.title else lines)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from dss.data.dataset import Dataset
 from dss.engine.engine import Engine
-from dss.engine.table import score_columns
 from dss.errors import DssError, Problem
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.plans import Split
@@ -34,8 +33,7 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(cls, ruleset: RuleSet, training: Dataset, test: Dataset) -> "Trial":
-        scored = score_columns(Engine(ruleset), {column.name: column for column in test.inputs}, len(test))
-        decisions = Decisions.of(scored, ruleset, test.target, test.weights)
+        decisions = Decisions.on(test, Engine(ruleset))
         return cls(len(training), len(ruleset.rules), ruleset.condition_count(), decisions)
 
 

@@ -80,14 +80,13 @@ class Space:
     """Dimension `i` is the value of input `i`. After those comes one for each input that IS MISSING tests.
 
     Boxes are not cut down to the declared ranges and labels: intersect them with `whole` for that.
-    Further rule sets lend their texts, so that rules with the same declarations can be compared in one space.
     """
 
-    def __init__(self, ruleset: RuleSet, *others: RuleSet) -> None:
+    def __init__(self, ruleset: RuleSet) -> None:
         texts: dict[str, dict[str, None]] = {each.name: {} for each in ruleset.inputs if each.kind is Kind.TEXT}
         self.dimensions = {each.name: i for i, each in enumerate(ruleset.inputs)}
         self.missing: dict[str, int] = {}
-        for atom in (atom for each in (ruleset, *others) for rule in each.rules for atom in atoms(rule.condition)):
+        for atom in (atom for rule in ruleset.rules for atom in atoms(rule.condition)):
             if isinstance(atom, Missing):
                 self.missing.setdefault(atom.input, len(self.dimensions) + len(self.missing))
             elif atom.input in texts and not isinstance(atom, Between):

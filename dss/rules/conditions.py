@@ -7,6 +7,7 @@ from typing import Literal
 from dss.rules.values import Ordered, Value
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
+OPPOSITE: dict[str, Operator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,12 +16,16 @@ _SAVE_AS_UTF8 = "Save the file as UTF-8; in Notepad, that is under Save As, Enco
 
 
 def read_source(path: StrPath) -> str:
+    return decode_source(source_bytes(path), os.fspath(path))
+
+
+def source_bytes(path: StrPath) -> bytes:
+    """No more of the file than it takes to tell that it is past the limit."""
     try:
         with Path(path).open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except OSError as error:
         raise DssError(file_problem(path, "read", error)) from error
-    return decode_source(data, os.fspath(path))
 
 
 def decode_source(data: bytes, source: str | None = None) -> str:

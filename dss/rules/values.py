@@ -7,6 +7,8 @@ from enum import StrEnum
 Value = float | str | date | datetime
 Ordered = float | date | datetime
 
+# On the axis of instants, in microseconds.
+DAY = 86_400e6
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 

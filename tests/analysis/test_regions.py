@@ -4,10 +4,9 @@ import pytest
 
 import dss
 from dss.analysis.cover import Cover, members
-from dss.analysis.regions import Regions
+from dss.analysis.regions import Regions, merged
 from dss.engine import index
 from dss.engine.engine import Engine
-from dss.rules.printer import format_condition
 from tests.analysis.all_cases import all_cases, read_condition
 from tests.engine.brute_force import holds
 from tests.engine.generators import random_ruleset
@@ -18,9 +17,10 @@ def test_a_region_reads_back_as_the_same_cases():
         ruleset = random_ruleset(Random(seed))
         space, cases = Engine(ruleset).layout.space, all_cases(ruleset)
         for rule in ruleset.rules[:5]:
-            written = format_condition(Regions(space, ruleset).condition(space.boxes(rule.condition)))
-            read = read_condition(ruleset, written)
-            assert all(holds(read, *case) == holds(rule.condition, *case) for case in cases), (seed, written)
+            written = list(map(Regions(space, ruleset).text, merged(space.boxes(rule.condition), space.whole)))
+            read = [read_condition(ruleset, text) for text in written]
+            for case in cases:
+                assert any(holds(each, *case) for each in read) == holds(rule.condition, *case), (seed, written)
 
 
 def test_the_index_finds_just_the_boxes_that_meet_a_region(monkeypatch):
@@ -57,5 +57,5 @@ def test_the_index_finds_just_the_boxes_that_meet_a_region(monkeypatch):
 def test_words_and_examples_at_the_ends_of_each_type(declared, condition):
     rules = dss.parse(f"INPUT x: {declared} IF {condition} THEN y = inside")
     regions, (box,) = Regions(rules.engine.layout.space, rules.ruleset), rules.engine.layout.boxes
-    assert format_condition(regions.condition([box])) == condition
+    assert regions.text(*merged([box], regions.space.whole)) == condition
     assert rules.decide(regions.example(box)).decision == "inside"

@@ -30,6 +30,10 @@ def test_a_plain_table_leaves_no_comment():
     assert read("x,y\n1.5,a\n").habits.comments() == read("x;y\n1,5;a\n").habits.comments() == ()
 
 
+def test_columns_that_disagree_leave_no_date_order():
+    assert read("a,b,y\n25/01/2024,01/25/2024,p\n").habits.date_order is None
+
+
 def test_marks_for_gaps_hold(caplog):
     rules = learned("1", "9", "-999", missing=[-999])
     assert scored(rules, "1", "-999", "7", missing=[7]) == ["low", "estimated", "estimated"]
@@ -55,9 +59,11 @@ def test_a_date_format_holds():
     assert scored(rules, "n/a", "soon", "21/03/25", "2025-03-21") == ["estimated", "invalid", "low", "high"]
 
 
-def test_a_date_order_settles_a_doubt_but_yields_to_proof():
-    rules = learned("05/01/2024", "01/05/2024", date_format="%d/%m/%Y")
+@pytest.mark.parametrize(("more", "options"), [((), {"date_format": "%d/%m/%Y"}), (("25/05/2024",), {})])
+def test_a_date_order_settles_a_doubt_but_yields_to_proof(more, options, caplog):
+    rules = learned("05/01/2024", "01/05/2024", *more, **options)
     assert scored(rules, "01/05/2024", "01/05/2024 10:00") == ["high", "high"]
+    assert "read with --date-format %d/%m/%Y," in caplog.text
     assert scored(rules, "01/05/2024", "01/25/2023") == ["low", "low"]
     assert refusal(rules.score, b"x,z\n01/05/2024,01/25/2024\n").code == "ambiguous-date"
 
@@ -73,7 +79,9 @@ def test_another_scale_is_refused(low, high, other):
     assert refusal(scored, rules, other).code == "other-unit"
 
 
-@pytest.mark.parametrize("noted", ["{", '{"unit": {}}', '{"decimal": "dot"}', '{"units": 3}', '{"units": {"x": 3}}'])
+@pytest.mark.parametrize(
+    "noted", ["{", '{"date_order": "day"}', '{"unit": {}}', '{"decimal": "dot"}', '{"units": 3}', '{"units": {"x": 3}}']
+)
 def test_a_damaged_comment_is_an_error(noted):
     with pytest.raises(RuleFileError, match="Table read with"):
         dss.parse(f"# Table read with {noted}\nIF x > 1 THEN y = high")

@@ -74,6 +74,11 @@ def test_a_declared_label_is_known_to_every_fold(tmp_path):
     assert evaluate(arff(tmp_path, "z,q\n" + "a,p\nb,q\n" * 10), folds=2).to_dict()["statuses"]["decided"] == 21
 
 
+def test_a_data_file_with_no_names_declares_no_label(tmp_path):
+    (tmp_path / "cases.data").write_text("town,y\nz,q\n" + "a,p\nb,q\n" * 10)
+    assert evaluate(tmp_path / "cases.data", folds=2).to_dict()["statuses"]["estimated"] == 1
+
+
 def test_the_small_end_of_a_curve_brings_no_notice_about_the_rules(tmp_path, caplog):
     evaluate(arff(tmp_path, "a,p,{0.5}\nb,q,{0.5}\n" * 20), folds=2, curve=True)
     assert caplog.messages == []

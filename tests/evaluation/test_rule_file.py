@@ -67,6 +67,14 @@ def test_another_cost_and_another_column_of_answers(measured):
     assert (result["costs"], result["cost"]) == ({"no": 4, "yes": 10}, 29)
 
 
+def test_a_default_that_stands_in_for_a_whole_column_brings_a_note(caplog):
+    rules = dss.parse("INPUT x: NUMBER DEFAULT 5 IF x > 1 THEN y = p ELSE y = q")
+    table = [{"status": "open", "y": "p"}]
+    evaluate(table, rules=rules)
+    note = "with no column for x, the DEFAULT stands in for every row"
+    assert caplog.messages == rules.diff(rules, table).data.notices == [note]
+
+
 def test_row_weights_count(measured):
     header = "@relation r\n@attribute age numeric\n@attribute zone {01,2}\n@attribute offer {no,yes}\n@data\n"
     result = json.loads(measured(header + "10,2,no,{3}\n10,2,yes\n", "--json", name="cases.arff").stdout)

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dss.data.opening import OpenTable, open_table
+from dss.data.opening import OpenTable
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
 from dss.engine.index import Index
 from dss.engine.table.columns import Cases
 from dss.rules.boxes import Box
-from dss.scoring import Scorer
+from dss.scoring import Scorer, open_cases
 
 
 class Census(NamedTuple):
@@ -23,8 +23,7 @@ class Census(NamedTuple):
 def take_census(engine: Engine, gaps: list[Box], data: Any, reading: ReadOptions) -> Census:
     """A row counts for a gap if it is valid, and what is known of it puts it there."""
     rows, lacking, index = [0] * len(gaps), set(engine.tested), Index(gaps)
-    names = [declared.name for declared in engine.ruleset.inputs]
-    with open_table(data, reading, None, [*names, engine.ruleset.target.name]) as table:
+    with open_cases(data, reading, engine.ruleset) as table:
         scorer = Scorer(_testing_only_columns(engine, table), table, reading)
         for batch in table.batches():
             columns = scorer.read_inputs(batch.columns)

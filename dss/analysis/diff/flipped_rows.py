@@ -7,23 +7,22 @@ import pyarrow as pa
 
 from dss.analysis.diff.difference import MAX_FLIPS, Flip, Flips
 from dss.data.arrays import to_numpy
-from dss.data.opening import OpenTable, open_table
+from dss.data.opening import OpenTable
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
-from dss.engine.table import RESULTS, score_columns
+from dss.engine.table import score_columns
 from dss.errors import DataError
+from dss.evaluation.answers import read_answers
 from dss.evaluation.decisions import Decisions
 from dss.evaluation.measures import ClassScores, measure
-from dss.evaluation.rule_file import read_answers
 from dss.rules.model import Outcome, RuleSet
-from dss.scoring import Scorer
+from dss.scoring import Scorer, open_cases
 
 
 def flipped_rows(old: Engine, new: Engine, data: Any, reading: ReadOptions) -> Flips:
     flips = Flips()
     column = str(reading.target or new.ruleset.target.name)
-    names = [declared.name for engine in (old, new) for declared in engine.ruleset.inputs]
-    with open_table(data, reading, None, [*names, column]) as table:
+    with open_cases(data, reading, old.ruleset, new.ruleset) as table:
         before, after = (_scored(engine, table, reading, flips.notices) for engine in (old, new))
         try:
             index, costs = table.find(column), dict(new.ruleset.target.costs)
@@ -39,9 +38,7 @@ def flipped_rows(old: Engine, new: Engine, data: Any, reading: ReadOptions) -> F
 
 def _scored(engine: Engine, table: OpenTable, reading: ReadOptions, notices: list[str]) -> pa.Table:
     scorer = Scorer(engine, table, reading)
-    # Those so far are about the names of added columns, which nobody sees here.
-    scorer.summary.notices.clear()
-    parts = [batch.select(scorer.names[len(table.names) :]).rename_columns(RESULTS) for batch in scorer]
+    parts = list(scorer.decisions())
     notices += scorer.summary.notices
     return pa.concat_tables(parts) if parts else score_columns(engine, {}, 0)
 

@@ -10,14 +10,14 @@ from math import inf
 from typing import NamedTuple
 
 from dss.analysis.cover import Cover, Tree
-from dss.analysis.regions import DAY, unlisted
+from dss.analysis.regions import unlisted
 from dss.engine.engine import Engine
 from dss.engine.values import BadValue
 from dss.rules.boxes import Box, Extent, complement, run, runs, union, without
 from dss.rules.boxes_space import Axis, Space
 from dss.rules.conditions import And, Atom, Member, Missing
 from dss.rules.model import Input, Outcome, Rule, RuleSet
-from dss.rules.values import Kind
+from dss.rules.values import DAY, Kind
 
 _FAMILIES = ({Kind.NUMBER, Kind.INTEGER}, {Kind.DATE, Kind.DATETIME})
 

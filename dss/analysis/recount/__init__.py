@@ -16,7 +16,6 @@ from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
 from dss.engine.layout import Layout
 from dss.engine.splits import NO_TREE, weight_of
-from dss.engine.table import score_columns
 from dss.engine.wording import plain_number, quoted
 from dss.errors import OptionError, Problem
 from dss.evaluation.decisions import STATUSES, Decisions
@@ -30,13 +29,13 @@ def recount(engine: Engine, text: str, source: Any, adopt: Iterable[str], readin
     adopted = {i for i in (_position(names, name) for name in adopt) if not ruleset.rules[i].learned}
     own = [i for i, rule in enumerate(ruleset.rules) if i in adopted or rule.learned]
     data, notices = read_cases(engine, source, reading, counting=bool(own))
-    decisions = _decided(engine, data)
+    decisions = Decisions.on(data, engine)
     rivals = _rivals(ruleset, own)
     counts = dict(zip(rivals, with_evidence(_only(ruleset, rivals), data).rules, strict=True)) if own else {}
     changed = [i for i in own if i in adopted or not _alike(ruleset.rules[i].evidence, counts[i].evidence)]
     policies = sorted(set(range(len(names))).difference(own))
     learned = replace(ruleset, rules=tuple(counts[i] for i in own))
-    instead = _decided(Engine(learned), data) if own and policies else None
+    instead = Decisions.on(data, Engine(learned)) if own and policies else None
     report = Recount(
         rows=len(data),
         learned=len(own),
@@ -47,11 +46,6 @@ def recount(engine: Engine, text: str, source: Any, adopt: Iterable[str], readin
         notices=notices,
     )
     return with_evidence_text(text, [counts[i] for i in changed]), report
-
-
-def _decided(engine: Engine, data: Dataset) -> Decisions:
-    scored = score_columns(engine, {column.name: column for column in data.inputs}, len(data))
-    return Decisions.of(scored, engine.ruleset, data.target, data.weights)
 
 
 def _position(names: list[str], name: str) -> int:

@@ -5,15 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from dss.data.arrays import joined
 from dss.data.dataset import Dataset
-from dss.data.opening import open_table
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine
 from dss.engine.table.columns import Cases
 from dss.engine.wording import listed, quoted
-from dss.evaluation.rule_file import read_answers
-from dss.scoring import Scorer
+from dss.evaluation.answers import read_answers
+from dss.scoring import Scorer, open_cases
 from dss.text import counted
 
 
@@ -21,10 +19,9 @@ def read_cases(engine: Engine, source: Any, reading: ReadOptions, *, counting: b
     """The valid rows that have an outcome, and notices. For `counting` evidence, each class must be declared."""
     ruleset, names = engine.ruleset, tuple(engine.layout.inputs)
     column = str(reading.target or ruleset.target.name)
-    with open_table(source, reading, None, [*names, column]) as table:
+    with open_cases(source, reading, ruleset) as table:
         target, weights = read_answers(table, reading, ruleset, table.find(column))
-        cells = [joined(parts) for parts in zip(*(batch.columns for batch in table.batches()), strict=True)]
-        columns = Scorer(engine, table, reading).read_inputs(cells)
+        columns = Scorer(engine, table, reading).read_inputs(table.gather()[0])
     if counting and (lacking := target.labels[len(ruleset.target.labels) :]):
         message = f"the rules do not declare the class {listed([*map(quoted, lacking)], 'or', most=5)}"
         hint = "Add it to DECIDE, correct the table, or learn again with --keep."

@@ -15,9 +15,9 @@ from dss.engine.index import Point
 from dss.rules.boxes import EVERYTHING, Extent, union
 from dss.rules.boxes_space import Axis
 from dss.rules.model import Outcome
-from dss.rules.values import Kind
+from dss.rules.values import DAY, Kind
 
-_YEAR = {Kind.DATE: 365.0, Kind.DATETIME: 365 * 86_400e6}
+_YEAR = {Kind.DATE: 365.0, Kind.DATETIME: 365 * DAY}
 
 
 class Atlas:

@@ -12,6 +12,7 @@ from dss.api import Rules
 from dss.rules.boxes import Box, holds, intersect
 from dss.rules.conditions import (
     ALWAYS,
+    OPPOSITE,
     And,
     Atom,
     Between,
@@ -20,7 +21,6 @@ from dss.rules.conditions import (
     Member,
     Missing,
     Not,
-    Operator,
     Or,
     atoms,
     tested_inputs,
@@ -34,7 +34,6 @@ NEVER = Or(())
 
 # Past this many comparisons of boxes for one rule, the guards are written without asking. That is always safe.
 _MOST_PAIRS = 100
-_OPPOSITE: dict[Operator, Operator] = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Step(NamedTuple):
@@ -183,7 +182,7 @@ def _opposite(atom: Atom) -> Condition:
         below = Compare(atom.input, "<" if atom.low_closed else "<=", atom.low)
         return Or((below, Compare(atom.input, ">" if atom.high_closed else ">=", atom.high)))
     if isinstance(atom, Compare):
-        return Compare(atom.input, _OPPOSITE[atom.operator], atom.value)
+        return Compare(atom.input, OPPOSITE[atom.operator], atom.value)
     assert isinstance(atom, Member)
     return Member(atom.input, atom.values, not atom.negated)
 
