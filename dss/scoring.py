@@ -93,6 +93,12 @@ class Scorer:
             while name in self.names:
                 name = f"dss_{name}"
             self.names.append(name)
+        self._renamings = [
+            f'the table has its own "{result}" column, so the new one is "{name}"'
+            for result, name in zip(self.results, self.names[len(table.names) :], strict=True)
+            if name != result
+        ]
+        self.summary.notices += self._renamings
 
     def read_inputs(self, cells: Sequence[pa.ChunkedArray]) -> dict[str, Column]:
         """What the engine is given for a batch with these columns, by input."""
@@ -109,14 +115,12 @@ class Scorer:
             raise self._table.error("other-unit", f'column "{reader.name}" {clash}', hint)
 
     def __iter__(self) -> Iterator[pa.Table]:
-        for result, name in zip(self.results, self.names[len(self._table.names) :], strict=True):
-            if name != result:
-                self.summary.notices.append(f'the table has its own "{result}" column, so the new one is "{name}"')
         for batch, results in self._decided():
             yield pa.Table.from_arrays([*batch.columns, *results.columns], self.names)
 
     def decisions(self) -> Iterator[pa.Table]:
-        """The `results` alone, in batches."""
+        """The `results` alone, in batches. They keep their usual names, so no notice tells of others."""
+        self.summary.notices = [notice for notice in self.summary.notices if notice not in self._renamings]
         return (results for _, results in self._decided())
 
     def _decided(self) -> Iterator[tuple[Batch, pa.Table]]:
