@@ -32,8 +32,7 @@ def group_cases(taken: Codes, weights: Floats, width: int, places: Codes) -> Gro
     """
     counts = np.zeros(width + 1, np.int64)
     sums = np.zeros(width + 1)
-    for case in range(len(taken)):
-        counts[np.uint32(taken[case] + 1)] += 1
+    _count(taken, counts)
     for case in range(len(weights)):
         sums[np.uint32(taken[case] + 1)] += weights[case]
     for slot in range(0 if len(weights) else width + 1):
@@ -72,6 +71,20 @@ def group_cases(taken: Codes, weights: Floats, width: int, places: Codes) -> Gro
         taken[case], places[case] = group_of[own], counts[own]
         counts[own] += 1
     return Groups(branches, starts, shares, totals, largest)
+
+
+@lean
+def _count(taken: Codes, counts: Ints) -> None:
+    if len(counts) != 3:
+        for case in range(len(taken)):
+            counts[np.uint32(taken[case] + 1)] += 1
+        return
+    # Two branches are counted many cases at a time.
+    unknown = right = 0
+    for case in range(len(taken)):
+        unknown += int(taken[case] < 0)
+        right += int(taken[case] > 0)
+    counts[0], counts[1], counts[2] = unknown, len(taken) - unknown - right, right
 
 
 @lean

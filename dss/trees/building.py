@@ -13,7 +13,7 @@ from dss.jit import fastest
 from dss.threads import cores
 from dss.trees import search
 from dss.trees.arrays import Floats
-from dss.trees.cases import Cases
+from dss.trees.cases import Cases, new_spare
 from dss.trees.decoding import Decoder
 from dss.trees.encoding import Encoded, encode
 from dss.trees.growing import Grower, grow_subtree
@@ -29,6 +29,7 @@ log = logging.getLogger("dss")
 
 # Up to this many cells, the kernels finish as plain Python sooner than Numba loads.
 TINY = 5_000
+_LOGS_AT_ONCE = 2**15
 
 _CHOICES = {"order": search.IN_ORDER, "gain": search.BY_GAIN, "gain ratio": search.BY_GAIN_RATIO}
 _GROUPINGS = {"each": search.EACH_LABEL, "two groups": search.TWO_GROUPS, "merged groups": search.MERGED_GROUPS}
@@ -52,10 +53,11 @@ def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
         encoded, cases = encode(data, growth.thresholds, growth.corrections, pool, tiny)
         settings, columns = _search(data, growth, cases), 3 if numeric else len(data.target.labels)
         run = grow_subtree if settings.plugin else fastest(grow_subtree, tiny)
-        grower = Grower(cases, lambda bud, hand_back: run(bud, columns, encoded.inputs, settings, hand_back))
+        grower = Grower(cases, lambda bud, *rest: run(bud, columns, encoded.inputs, settings, *rest))
         del cases
         watched = grower.watch(growth.steps)
         nodes = grower.finish(pool)
+        del grower
     finally:
         pool.shutdown(cancel_futures=True)
     decoder = Decoder(data, encoded, lowering=growth.corrections)
@@ -77,7 +79,7 @@ def _prune(nodes: Nodes, data: Dataset, encoded: Encoded, pessimism: Pessimism, 
     rows, weights = np.arange(len(data), dtype=np.int32), np.array(data.weights, np.float64)
     classes, unit = np.array(data.target.values, np.int32), encoded.complete and bool((weights == 1).all())
     training = Training(encoded.keys, encoded.inputs.widths, classes, encoded.complete, unit)
-    nodes, comparisons = fastest(prune, tiny)(nodes, training, rows, weights, pessimism)
+    nodes, comparisons = fastest(prune, tiny)(nodes, training, rows, weights, pessimism, new_spare(len(data)))
     for step, verdict, *charges in comparisons:
         named = zip(("as_a_leaf", "as_a_subtree", "as_its_largest_branch"), map(float, charges), strict=True)
         outcome = ("kept", "made a leaf", "replaced by its largest branch")[verdict]
@@ -104,7 +106,9 @@ def _search(data: Dataset, growth: Growth, cases: Cases) -> search.Search:
     plugin = _finite(growth.measure) if callable(growth.measure) and not numeric else None
     places = {column.name: index for index, column in enumerate(data.inputs)}
     logs = np.arange(cases.weights.sum() + 1 if cases.whole else 1.0)
-    logs[1:] *= np.log2(logs[1:])
+    for start in range(1, len(logs), _LOGS_AT_ONCE):
+        part = logs[start : start + _LOGS_AT_ONCE]
+        part *= np.log2(part)
     return search.Search(
         choice=_CHOICES[growth.choice],
         measure=search.PLUGIN if plugin else search.SQUARED if numeric or growth.measure == "gini" else search.ENTROPY,

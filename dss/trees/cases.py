@@ -31,7 +31,7 @@ class Cases(NamedTuple):
 
 
 class Spare(NamedTuple):
-    """Working space for `partition`, as long as the largest node that it has seen."""
+    """Working space for `partition`, as long as the table. Only the part that is used takes up memory."""
 
     taken: Codes
     places: Codes
@@ -40,7 +40,6 @@ class Spare(NamedTuple):
     entries: Ints
 
 
-@kernel
 def new_spare(size: int) -> Spare:
     taken, places, codes = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     return Spare(taken, places, codes, np.empty(size), np.empty(size, np.int64))
@@ -102,13 +101,14 @@ def partition(cases: Cases, start: int, stop: int, width: int, spare: Spare) -> 
 @lean
 def _halve_list(entries: Ints, places: Codes, middle: int, spare: Ints) -> None:
     """Writes each entry to both sides and steps on in one, since a jump would be mispredicted."""
+    # The cache misses overlap best in a loop that does nothing else.
+    for i in range(len(entries)):
+        entries[i] = entries[i] & ~CASE_MASK | np.int64(places[np.uint32(entries[i] & CASE_MASK)])
     right = 0
     for i in range(len(entries)):
         entry = entries[i]
-        place = np.int64(places[np.uint32(entry & CASE_MASK)])
-        side = int(place >= middle)
-        entries[np.uint64(i - right)] = spare[np.uint64(right)] = entry & ~CASE_MASK | place - side * middle
-        right += side
+        entries[np.uint64(i - right)], spare[np.uint64(right)] = entry, entry - middle
+        right += int(entry & CASE_MASK >= middle)
     copy_into(entries[middle:], spare)
 
 

@@ -108,20 +108,22 @@ def _sortable(values: Floats, row_mask: int, words: Ints) -> None:
 @kernel
 def _ranked(values: Floats, classes: Bytes, row_mask: int, entries: Ints, keys: Codes, distinct: Floats) -> int:
     """Turns sorted words into entries. Returns the number of distinct values, or -1 if they are out of order."""
-    # The cache misses overlap best in a loop that does nothing else.
+    # The cache misses overlap best in loops that do nothing else.
     for i in range(len(entries)):
-        distinct[i] = values[np.uint32(entries[i] & row_mask)]
+        row = entries[i] & row_mask
+        distinct[i], entries[i] = values[np.uint32(row)], np.int64(classes[np.uint32(row)]) << CLASS_SHIFT | row
     count, last = 0, -np.inf
     for i in range(len(entries)):
-        row, value = entries[i] & row_mask, distinct[i]
+        value = distinct[i]
         if value < last:
             return -1
         distinct[count] = value
         count += int(value > last or (i == 0 and value == value))
-        last, known = value, value == value
-        keys[np.uint32(row)] = count - 1 if known else -1
-        own = np.int64(classes[np.uint32(row)]) << CLASS_SHIFT | row
-        entries[i] = (count - 1 if known else UNKNOWN_RANK) << RANK_SHIFT | own
+        entries[i] |= (count - 1 if value == value else UNKNOWN_RANK) << RANK_SHIFT
+        last = value
+    for i in range(len(entries)):
+        rank = entries[i] >> RANK_SHIFT
+        keys[np.uint32(entries[i] & CASE_MASK)] = -1 if rank == UNKNOWN_RANK else rank
     return count
 
 

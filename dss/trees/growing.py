@@ -1,6 +1,7 @@
 """The one grower. Threads grow disjoint subtrees, so the tree does not depend on their number or timing."""
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -12,7 +13,7 @@ import numpy as np
 from dss.jit import kernel
 from dss.trees.arrays import Codes
 from dss.trees.branches import Share, copy_into, share_of
-from dss.trees.cases import Cases, new_spare, partition, take_cut, tally, with_unknowns
+from dss.trees.cases import Cases, Spare, new_spare, partition, take_cut, tally, with_unknowns
 from dss.trees.cuts import threshold_between
 from dss.trees.encoding import Inputs
 from dss.trees.labels import score_labels
@@ -52,14 +53,14 @@ class Grown(NamedTuple):
 
 
 @kernel
-def grow_subtree(root: Bud, columns: int, inputs: Inputs, search: Search, hand_back: int) -> Grown:
+def grow_subtree(root: Bud, columns: int, inputs: Inputs, search: Search, hand_back: int, spare: Spare) -> Grown:
     """Grows one subtree, but for the nodes below its root with over `hand_back` cases, which others may take up.
 
     With a `hand_back` of -1 that is a single node, whose working is then left on the sheet.
     """
     numeric = len(root.cases.targets) > 0
     nodes, size, routed = new_nodes(16, columns, np.zeros(1, np.int32)), 1, 1
-    sheet, spare = new_sheet(inputs.widths, 1 if numeric else columns, hand_back < 0), new_spare(0)
+    sheet = new_sheet(inputs.widths, 1 if numeric else columns, hand_back < 0)
     buds = [Bud(0, root.depth, root.cases, root.part)]
     handed_back = buds[:0]
     while buds:
@@ -80,8 +81,6 @@ def grow_subtree(root: Bud, columns: int, inputs: Inputs, search: Search, hand_b
         if index < 0:
             continue
 
-        if count > len(spare.taken):
-            spare = new_spare(count)
         row, cut, width, taken = inputs.rows[index], -1, inputs.widths[index], spare.taken[:count]
         if width == 0:
             below, above = int(sheet.scores[index, BELOW]), int(sheet.scores[index, ABOVE])
@@ -126,9 +125,9 @@ def _with_route(nodes: Nodes, start: int, count: int, sheet: Sheet) -> Nodes:
 class Grower:
     """Hands out subtrees to `run`, which is `grow_subtree` with its settings, and joins them into one tree."""
 
-    def __init__(self, cases: Cases, run: Callable[[Bud, int], Grown]) -> None:
-        rows = len(cases.classes)
-        self._run = run
+    def __init__(self, cases: Cases, run: Callable[[Bud, int, Spare], Grown]) -> None:
+        self._rows = rows = len(cases.classes)
+        self._grow, self._own = run, threading.local()
         self._buds = deque([Bud(0, 0, cases, Share(0, rows, rows, rows, 0.0))])
         self._hand_back = max(rows // 64, 200)
         self._weight = float(cases.weights.sum()) or 1.0
@@ -170,6 +169,12 @@ class Grower:
             tree.links[node, :BRANCH] = tree.links[root, :BRANCH]
             tree.thresholds[node], tree.weights[node] = tree.thresholds[root], tree.weights[root]
         return tree
+
+    def _run(self, bud: Bud, hand_back: int) -> Grown:
+        # A thread keeps its working space, since the system takes long to clear fresh memory.
+        if not hasattr(self._own, "spare"):
+            self._own.spare = new_spare(self._rows)
+        return self._grow(bud, hand_back, self._own.spare)
 
     def _graft(self, node: int, grown: Grown) -> list[Bud]:
         (links, thresholds, weights, routes), size, start = grown.nodes, grown.size, self._size

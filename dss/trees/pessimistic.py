@@ -8,7 +8,7 @@ import numpy as np
 from dss.jit import kernel, lean
 from dss.trees.arrays import Codes, Floats, Ints
 from dss.trees.branches import Groups, Share, group_cases, join, joined_weights, move, share_of
-from dss.trees.cases import Spare, new_spare
+from dss.trees.cases import Spare
 from dss.trees.nodes import (
     BRANCH,
     CHILDREN,
@@ -96,13 +96,13 @@ def _margin(total: float, error: float, z: float) -> float:
 
 @kernel
 def prune(
-    nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessimism: Pessimism
+    nodes: Nodes, training: Training, rows: Codes, weights: Floats, pessimism: Pessimism, spare: Spare
 ) -> tuple[Nodes, list[Comparison]]:
     """Prunes from the leaves up, reordering `rows` and `weights`.
 
     Once a node is pruned, its subtree's charge stands in `charges`.
     """
-    size, spare = len(nodes.links), new_spare(len(rows))
+    size = len(nodes.links)
     charges, comparisons = np.zeros(size), [(0, KEPT, 0.0, 0.0, 0.0)]
     steps = [(_ENTER, 0, 0, rows, weights, Share(0, len(rows), 0, 0, 0.0))]
     while steps:
