@@ -101,7 +101,7 @@ def _walk(
     """Tries each cut in turn, but for the blocks that cannot beat the record or the `floor`.
 
     A cut must beat the record by a tolerance, so one under the floor can still sway which near-tie wins.
-    That doubt ends at the first cut that beats the floor and all before it by the tolerance.
+    That doubt ends once every record that those cuts might have set has led to the same one.
     """
     weights, targets, sides, terms = here.weights, here.targets, sheet.sides, sheet.terms
     measure, logs, whole, width = search.measure, search.logs, here.whole, len(here.sums)
@@ -109,6 +109,7 @@ def _walk(
     known, tolerance = sides[BOTH, width], here.tolerance * here.total
     record = 0.0 if search.corrected else -math.inf
     peak, sure, best_below = floor, floor <= record, 0.0
+    sheet.records[0], rivals = floor, 1
     cuts = best = stop = 0
     for block in range(blocks):
         last_cut, stop = stop, int(sheet.blocks[block, STOP])
@@ -151,8 +152,23 @@ def _walk(
             if saved - record > tolerance:
                 best, best_below, record = i, below, saved
             if saved > peak:
-                sure, peak = sure or saved - peak > tolerance, saved
+                peak = saved
+                if not sure and rivals < len(sheet.records):
+                    rivals = _follow_records(sheet.records, rivals, saved, floor, tolerance)
+                    sure = rivals == 1
     return _Walk(cuts, best, best_below, record, sure or (search.corrected and peak <= math.log2(max(cuts, 1))))
+
+
+@lean
+def _follow_records(records: Floats, count: int, saved: float, floor: float, tolerance: float) -> int:
+    """Updates what the record may be, for a cut that is the best so far. The floor stands for anything up to it."""
+    kept = 0
+    for j in range(count):
+        records[kept] = records[j]
+        kept += int(saved - records[j] <= tolerance)
+    if kept < count or records[0] == floor:
+        records[kept], kept = saved, kept + 1
+    return kept
 
 
 @lean

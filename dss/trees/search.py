@@ -83,6 +83,7 @@ class Sheet(NamedTuple):
     stage: Floats  # the score of the groups as they stand
     blocks: Floats  # of a sorted list
     marks: Floats  # the cases before each block
+    records: Floats  # what the best cut so far may have saved, had no block been passed over
 
 
 @kernel
@@ -106,4 +107,5 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
         np.zeros(ABOVE + 1),
         np.zeros((MOST_BLOCKS + 1, BOUND + 1)),
         np.empty((MOST_BLOCKS + 1, classes + 1)),
+        np.empty(MOST_BLOCKS),
     )

@@ -127,6 +127,6 @@ def bound_blocks(blocks: int, before: float, least: float, here: Here, search: S
             # The allowance covers rounding, and the slivers of weight that `x_log_x` counts as nothing.
             sheet.blocks[block, BOUND] = bound - right + here.tolerance * here.total + 1e-4 * width
             best, cuts = max(best, before - left - right), cuts + sheet.blocks[block, INNER_CUTS]
-    if search.corrected and cuts:
-        best = max(best, math.log2(cuts))
-    return best - 8 * here.tolerance * here.total
+    # Each tolerance of headroom gives the near-ties one more chance to settle.
+    floor = best - 300 * here.tolerance * here.total
+    return max(floor, math.log2(cuts) - 8 * here.tolerance * here.total) if search.corrected and cuts else floor

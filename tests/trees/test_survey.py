@@ -5,6 +5,7 @@ import pytest
 
 from dss.data.dataset import Column, Dataset
 from dss.rules.values import Kind
+from dss.trees import building, splits
 from dss.trees.building import build_tree
 from dss.trees.formats import tree_json
 from dss.trees.settings import Growth
@@ -36,3 +37,15 @@ def test_near_ties_fall_the_same_way_on_a_faint_signal(classes):
         target = Column("y", Kind.LABELS, codes.astype(np.int32), tuple(f"c{i}" for i in range(classes)))
         data = Dataset("faint", (Column("x", Kind.NUMBER, values),), target, np.ones(len(values)), ("x",))
         assert assert_blocks_change_nothing(data, replace(C45, max_depth=1)).root.cuts
+
+
+def test_near_ties_fall_the_same_way_where_no_one_case_can_break_a_tie(monkeypatch):
+    """As among millions of rows, which a wider tolerance stands in for. The kernels run plain, and so see it."""
+    monkeypatch.setattr(building, "fastest", lambda function, tiny: function)
+    monkeypatch.setattr(splits, "EPSILON", 2e-4)
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        values = random.random(12_000)
+        target = Column("y", Kind.LABELS, (random.random(len(values)) < values).astype(np.int32), ("a", "b"))
+        data = Dataset("slope", (Column("x", Kind.NUMBER, values),), target, np.ones(len(values)), ("x",))
+        assert_blocks_change_nothing(data, replace(C45, max_depth=1))
