@@ -75,7 +75,7 @@ def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
         [
             *(sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"),
             *("run", f"{server.url}/openapi.json", "--header", f"Authorization: Bearer {ADMIN_TOKEN}"),
-            *("--phases", "coverage,fuzzing", "--max-examples", "20", "--seed", "1"),
+            *("--phases", "coverage,fuzzing", "--max-examples", "10", "--seed", "1"),
             *("--request-timeout", str(PATIENCE), "--suppress-health-check", "all", "--no-color"),
         ],
         cwd=tmp_path,

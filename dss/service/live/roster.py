@@ -38,9 +38,9 @@ class Roster:
             self._descriptor = _hold(self.me)
 
     def keep(self) -> None:
-        """For the workers' parent, until it leaves: what they share is to outlast the death of them all."""
+        """The workers' parent joins in this role, so that what they share outlasts the death of them all."""
         with suppress(OSError):
-            self._descriptor = _hold(self.me.with_suffix(".keeper"))
+            self._descriptor = _hold(self.me.rename(self.me.with_suffix(".keeper")))
 
     def stay(self) -> None:
         """Join again if the home was cleared away."""
