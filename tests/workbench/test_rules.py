@@ -215,3 +215,18 @@ def test_a_rollback_leaves_an_open_draft_to_be_merged(page, server, loans):
     save(page)
     saved(page)
     assert source(server, "rolled") == loans.replace("> 2500", "> 3500")
+
+
+def test_a_text_is_checked_once_and_only_when_its_findings_are_wanted(page, server):
+    checked = []
+    page.on("request", lambda request: request.url.endswith("/check") and checked.append(request.post_data))
+    page.goto(f"{create(server, 'checked', edit(0))}/rules/table")
+    expect(page.get_by_role("table", name="Rules")).to_be_visible()
+    assert not checked
+    link(page, "Editor").click()
+    expect(page.locator("#verdict")).to_have_text("No faults")
+    write(page, broken(0))
+    expect(page.locator("#verdict")).to_contain_text("error")
+    link(page, "Impact").click()
+    expect(page.locator("#impact")).to_contain_text("cannot go live")
+    assert checked == [edit(0), broken(0)]

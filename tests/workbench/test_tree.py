@@ -4,7 +4,7 @@ import pytest
 
 from tests.service.learning import learned
 from tests.service.support import ADMIN
-from tests.workbench.views import button, column, create, elements, expect, fits, gains, link, node
+from tests.workbench.views import button, column, create, elements, expect, fits, gains, hold, learn, link, node
 
 SUNNY = 'Outlook = "Sunny"'
 
@@ -56,6 +56,14 @@ def test_the_growth_is_stepped_through(page, tennis):
     page.get_by_role("slider").press("End")
     expect(page.get_by_text("not grown yet")).to_have_count(0)
     expect(page.get_by_role("treeitem")).to_have_count(8)
+
+
+def test_a_slow_tree_does_not_replace_the_one_chosen_after_it(page, tennis):
+    page.goto(tennis)
+    hold(page, "**/tree?pruned=false", button(page, "Unpruned").click)
+    with page.expect_event("requestfailed"):
+        button(page, "Pruned").click()
+    expect(button(page, "Pruned")).to_have_attribute("aria-pressed", "true")
 
 
 def test_mouse_keys_and_fingers_move_and_zoom(visit, server, tennis):
@@ -112,9 +120,7 @@ def test_adult_is_learned_and_drawn_in_few_elements(page, server, corpus):
     link(page, "Continue to Learn").click()
     page.get_by_text("More options").click()
     page.get_by_label("Folds of the cross-validation").fill("2")
-    button(page, "Learn").click()
-    # A first run may have to compile the learner.
-    expect(page.locator("#report .stats")).to_contain_text(re.compile(r"Accuracy8[56]\.\d%"), timeout=600_000)
+    expect(learn(page).locator(".stats")).to_contain_text(re.compile(r"Accuracy8[56]\.\d%"))
     link(page, "See the tree").click()
     expect(page.locator("#about")).to_contain_text("564 leaves, pruned from 6,812")
     button(page, "Unpruned").click()

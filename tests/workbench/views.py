@@ -44,7 +44,8 @@ def column(page, name):
 def learn(page, number=1):
     """Gives the run's report."""
     button(page, "Learn").click()
-    expect(page.locator("#report h2")).to_contain_text(f"Run {number}:")
+    # A first run may have to compile the learner.
+    expect(page.locator("#report h2")).to_contain_text(f"Run {number}:", timeout=600_000)
     return page.locator("#report")
 
 

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => (/^dss\b/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 export const number = (value, digits = 2) => value.toLocaleString("en", { maximumFractionDigits: digits });
 export const percent = (share, digits = 1) =>
   share.toLocaleString("en", { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: digits });

@@ -34,12 +34,12 @@ function values({ input, masked }, most) {
 }
 
 const columns = (most) => [
-  { title: "Time", class: "when", cell: (entry) => time(entry.time) },
+  { title: "Time", class: "unbroken", cell: (entry) => time(entry.time) },
   { title: "Decision", cell: (entry) => h("strong", {}, outcome(entry.decision)) },
   { title: "Status", cell: (entry) => termBadge(language.statuses[entry.status]) },
   { title: "Rule", cell: (entry) => entry.rule },
   { title: "Case", class: "wide", cell: (entry) => values(entry, most) },
-  { title: "Live rules", class: "when", cell: (entry) => h("a", { href: caseLink(entry.input) }, "Ask again") },
+  { title: "Live rules", class: "unbroken", cell: (entry) => h("a", { href: caseLink(entry.input) }, "Ask again") },
 ];
 
 const table = pagedTable("Recent decisions", columns(MOST_VALUES), [], PAGE);

@@ -27,7 +27,11 @@ export function regionsCard({ changes, equivalent, differs, proved, declarations
     { title: "When", class: "wide", cell: (change) => code(change.when) },
     { title: "Before", cell: (change) => result(change.old, change.old_status) },
     { title: "After", cell: (change) => h("strong", {}, result(change.new, change.new_status)) },
-    { title: "Example", cell: (change) => h("a", { href: caseLink(change.example) }, "Ask") },
+    {
+      title: "Example",
+      class: "unbroken",
+      cell: (change) => h("a", { href: caseLink(change.example) }, "Ask about one"),
+    },
   ];
   return card(
     "Cases that change",

@@ -31,8 +31,15 @@ async function complete(context) {
   if (!context.explicit && !context.matchBefore(/[\p{L}\p{M}_"`]$|[=(,] $|\($/u)) return null;
   const line = state.doc.lineAt(pos);
   const query = { line: line.number, column: columnOf(line, pos) };
+  const typing = new AbortController();
+  context.addEventListener("abort", () => typing.abort());
   // The findings say so if the service cannot be reached.
-  const found = await post(`${api}/complete`, { body: state.doc.toString(), query, quiet: true }).catch(() => null);
+  const found = await post(`${api}/complete`, {
+    body: state.doc.toString(),
+    query,
+    quiet: true,
+    signal: typing.signal,
+  }).catch(() => null);
   if (!found) return null;
   const [start, rest] = [placeOf(line, found.start), placeOf(line, found.end) - pos];
   // What is typed is matched with the words inside the quotes, so that people need not type those.

@@ -12,20 +12,33 @@ const MOST_LISTED = 50;
 const MOST_MARKED = 1000;
 const SEVERITIES = { error: ["bad", "error"], warning: ["warn", "warning"], info: ["info", "note"] };
 
+let last = {};
+
+/** The editor and Impact ask about the same text, and checking a large one takes a while. */
+export function reportOn(text) {
+  if (last.text !== text) {
+    const asked = { text, report: post(`${api}/check`, { body: text || "\n", quiet: true }) };
+    asked.report.catch(() => (asked.text = null));
+    last = asked;
+  }
+  return last.report;
+}
+
+/** Gives the function to call when the editor comes into view. Until then, other panels have the service's time. */
 export function watchFindings(draft) {
   let timer,
     running = false,
-    wanted = false;
+    wanted = true;
 
   // One check at a time: the service would finish an abandoned one all the same.
   async function check() {
     wanted = true;
-    if (running) return;
+    if (running || $("#panel-editor").hidden) return;
     running = true;
     while (wanted) {
       wanted = false;
       const { text } = draft;
-      const report = await post(`${api}/check`, { body: text || "\n", quiet: true }).catch((error) => error);
+      const report = await reportOn(text).catch((error) => error);
       if (text !== draft.text) continue;
       $("#findings").ariaBusy = null;
       if (report instanceof Error) showFailure(report);
@@ -98,5 +111,5 @@ export function watchFindings(draft) {
     clearTimeout(timer);
     timer = setTimeout(check, PAUSE_MS);
   });
-  check();
+  return () => wanted && check();
 }

@@ -8,6 +8,7 @@ import { api, name } from "../ruleset.js";
 import { attempt, session } from "../shell.js";
 import { tableChoice } from "../table-choice.js";
 import { linesCard, logCard, regionsCard, rowFlips } from "./comparison.js";
+import { reportOn } from "./findings.js";
 
 const MOST_ERRORS = 10;
 
@@ -45,11 +46,15 @@ export function impactPanel(draft, view) {
   }
 
   async function compare(signal) {
-    const sent = { body: draft.text || "\n", signal };
-    const report = await post(`${api}/check`, sent);
+    const { text } = draft;
+    const sent = { body: text || "\n", signal };
+    // The quickest part comes first.
+    const lines = draft.live.version && (await post(`${api}/diff/lines`, sent));
+    fill($("#impact-lines"), lines && linesCard("Lines that change", lines));
+    const report = await reportOn(text);
+    signal.throwIfAborted();
     const comparable = draft.live.version && report.version;
     const found = comparable && (await post(`${api}/diff`, sent));
-    const lines = draft.live.version && (await post(`${api}/diff/lines`, sent));
     const whyNoLog = session.access.admin
       ? "The decision log is off. Monitor says how to turn it on."
       : "Sign in to see which past decisions would change.";
@@ -60,7 +65,6 @@ export function impactPanel(draft, view) {
       found && regionsCard(found),
     );
     fill($("#log-impact"), found && logCard(found.log, whyNoLog));
-    fill($("#impact-lines"), lines && linesCard("Lines that change", lines));
     $("#past-cases").hidden = !comparable;
     save.disabled = !report.ok;
     if (comparable) await Promise.all([choice.offerTables(), showRows()]);
@@ -75,7 +79,11 @@ export function impactPanel(draft, view) {
       $("#unchanged").hidden = draft.unsaved;
       $("#changed").hidden = !draft.unsaved;
       await view.catchUp();
-      if (draft.unsaved) await busy($("#impact"), signal, () => compare(signal));
+      if (draft.unsaved)
+        await busy($("#impact"), signal, () => compare(signal)).catch((error) => {
+          if (!signal.aborted) fill($("#impact"));
+          throw error;
+        });
     }, $("#save-problem")),
   );
 

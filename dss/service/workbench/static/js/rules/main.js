@@ -52,8 +52,12 @@ start("read", async () => {
     if (rules.length) draft.editor.goTo(rules[0].line);
   }
 
+  const showFindings = watchFindings(draft);
   const shown = {
-    editor: () => fragment().has("rule") && attempt(followLink),
+    editor() {
+      showFindings();
+      if (fragment().has("rule")) attempt(followLink);
+    },
     table: ruleTable(draft, view.goToLine),
     impact: impactPanel(draft, view),
     history: historyPanel(draft, view),
@@ -67,7 +71,6 @@ start("read", async () => {
   });
   // Another tab, or a newer version, may change the text behind a panel that describes it.
   draft.addEventListener("edit", () => ["table", "impact"].includes(current) && queueMicrotask(() => shown[current]()));
-  watchFindings(draft);
   offerDownloads(draft);
   draft.addEventListener("change", showActions);
   poll(async () => {
