@@ -1,11 +1,13 @@
-"""sprint beside Spark MLlib's tree, at one depth and in one local session, on five times the usual rows.
+"""sprint beside Spark MLlib's tree on five times the usual rows, and the driver's memory.
 
-Each starts from the same Parquet file. MLlib is also timed on its fit alone, from vectors that are cached already.
+Both grow to one depth by the Gini index, in one warm local session, from the same Parquet file, and are tried on the
+same new rows. sprint's time includes pruning and printing the rules. MLlib's fit is also timed alone, from vectors
+that are cached already.
 """
 
-import logging
 import os
-from logging.handlers import BufferingHandler
+import subprocess
+import sys
 from unittest.mock import patch
 
 import pyarrow.compute as pc
@@ -13,13 +15,22 @@ import pyarrow.parquet
 
 import dss
 from benchmarks import agrawal
-from benchmarks.harness import WORK, Result, once, peak_megabytes
+from benchmarks.harness import WORK, Result, once
 from dss.spark.session import session
 
 MASTER = "local[*]"
+# With local[*] the driver's JVM is also the executor. This has two executors in JVMs of their own.
+CLUSTER = "local-cluster[2,1,1024]"
 DEPTH = 10
 # Its default, and a number that brings its accuracy nearer.
 MLLIB_BINS = (32, 256)
+
+_PEAKS = """
+import re, sys, dss, pyspark
+dss.learn(sys.argv[1], algorithm="sprint", master=sys.argv[2], max_depth=int(sys.argv[3]))
+for process in ("self", pyspark.SparkContext._gateway.proc.pid):
+    print(re.search(r"VmHWM:\\s*(\\d+)", open(f"/proc/{process}/status").read())[1])
+"""
 
 
 def parquet(rows, seed=1):
@@ -30,27 +41,26 @@ def parquet(rows, seed=1):
     return path
 
 
+def timed(job):
+    results = []
+    return once(lambda: results.append(job())), *results
+
+
 def sprint(path, test, **options):
-    """Seconds, the share of errors, and how many passes counted a level."""
-    log, steps, learned = logging.getLogger("dss"), BufferingHandler(10_000), []
-    options |= {"algorithm": "sprint", "master": MASTER, "max_depth": DEPTH}
-    with patch.multiple(log, handlers=[steps], propagate=False):
-        level = log.level
-        log.setLevel(logging.INFO)
-        seconds = once(lambda: learned.append(dss.learn(path, **options)))
-        log.setLevel(level)
-    scored = learned[0].score(test)
-    errors = pc.mean(pc.not_equal(scored["decision"].cast("string"), scored["group"])).as_py()
-    return seconds, errors, sum(step.getMessage().startswith("counting level") for step in steps.buffer)
+    """Seconds, and the percentage of errors."""
+    seconds, rules = timed(lambda: dss.learn(path, algorithm="sprint", master=MASTER, max_depth=DEPTH, **options))
+    scored = rules.score(test)
+    wrong = pc.not_equal(scored["decision"].cast("string"), scored["group"]).fill_null(True)
+    return seconds, 100 * pc.mean(wrong).as_py()
 
 
-def mllib(spark, path, test, bins):
-    """Seconds from the file, seconds for the fit alone, and the share of errors."""
+def mllib(spark, path, test, bins, alone=False):
+    """Seconds from the file, the percentage of errors, and if asked the seconds for the fit `alone`."""
     from pyspark.ml import Pipeline
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import StringIndexer, VectorAssembler
 
-    frame, models = spark.read.parquet(str(path)), []
+    frame = spark.read.parquet(str(path))
     indexed = {name: f"{name}_index" for name in (*agrawal.LABELS, "group")}
     tree = DecisionTreeClassifier(labelCol="group_index", maxDepth=DEPTH, maxBins=bins)
     stages = [
@@ -58,37 +68,50 @@ def mllib(spark, path, test, bins):
         VectorAssembler(inputCols=[indexed.get(name, name) for name in frame.columns[:-1]], outputCol="features"),
         tree,
     ]
-    whole = once(lambda: models.append(Pipeline(stages=stages).fit(frame)))
-    vectors = models[0].transform(frame).select("features", "group_index").cache()
+    seconds, model = timed(lambda: Pipeline(stages=stages).fit(frame))
+    decided = model.transform(spark.read.parquet(str(test)))
+    wrong = 100 * decided.selectExpr("avg(int(prediction != group_index))").first()[0]
+    if not alone:
+        return seconds, wrong, None
+    vectors = model.transform(frame).select("features", "group_index").cache()
     vectors.count()
-    alone = once(lambda: tree.fit(vectors))
+    fit = once(lambda: tree.fit(vectors))
     vectors.unpersist(blocking=True)
-    decided = models[0].transform(spark.read.parquet(str(test)))
-    return whole, alone, decided.selectExpr("avg(int(prediction != group_index))").first()[0]
+    return seconds, wrong, fit
 
 
 def side_by_side(spark, rows):
     path, test, small = parquet(rows), parquet(200_000, seed=2), parquet(20_000)
     sprint(small, small, task_rows=5_000)
     mllib(spark, small, small, MLLIB_BINS[0])
+    seconds, wrong = sprint(path, test)
     times, errors = {}, {}
     for bins in MLLIB_BINS:
         name = f"MLlib, {bins} bins"
-        times[name], times[f"{name}, fit alone"], wrong = mllib(spark, path, test, bins)
-        errors[name] = 100 * wrong
-    # A table of up to a million such rows is one task's work by default, and has no pass for a level.
-    for setting, options in (("default options", {}), (f"task_rows={rows // 50:,}", {"task_rows": rows // 50})):
-        seconds, wrong, passes = sprint(path, test, **options)
-        yield Result(f"sprint to depth {DEPTH}, {rows:,} rows, {setting}: {passes} level passes", "s", seconds, times)
-    yield Result("its errors on new rows", "%", 100 * wrong, errors)
+        times[name], errors[name], fit = mllib(spark, path, test, bins, alone=bins == MLLIB_BINS[0])
+        if fit:
+            times[f"{name}, fit alone"] = fit
+    yield Result(f"sprint to depth {DEPTH} from Parquet, {rows:,} rows", "s", seconds, times)
+    yield Result("its errors on 200,000 new rows", "%", wrong, errors)
+
+
+def driver_memory(rows):
+    """On Linux. A JVM fills what heap it may before it collects, so the driver's is held to about Spark's least."""
+    command = [sys.executable, "-c", _PEAKS, parquet(rows), CLUSTER, str(DEPTH)]
+    with heap("512m"):
+        peaks = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    for process, peak in zip(("Python", "JVM, with a heap of 512 MB"), peaks, strict=True):
+        yield Result(f"sprint on {rows:,} rows: peak memory of the driver's {process}", "MB", int(peak) / 1024, {})
+
+
+def heap(size):
+    arguments = f"--driver-memory {size} pyspark-shell"
+    return patch.dict(os.environ, PYSPARK_SUBMIT_ARGS=arguments, SPARK_LOCAL_IP="127.0.0.1")
 
 
 def run(rows):
     # MLlib caches its rows on the heap, for which the default gigabyte is too little.
-    with patch.dict(os.environ, PYSPARK_SUBMIT_ARGS="--driver-memory 8g pyspark-shell"), session(MASTER) as spark:
+    with heap("8g"), session(MASTER) as spark:
         yield from side_by_side(spark, 5 * rows)
-    # In local mode the driver's JVM is also the executor, so its memory says nothing of a cluster's driver.
-    for size in (rows, 5 * rows):
-        command = ("learn", parquet(size), "-a", "sprint", "--set", f"master={MASTER}", "-o", WORK / "spark.rules")
-        job = f"peak memory of the driver's Python, any depth, {size:,} rows"
-        yield Result(job, "MB", peak_megabytes(*command, "--force"), {})
+    yield from driver_memory(rows)
+    yield from driver_memory(5 * rows)

@@ -99,16 +99,17 @@ def _is_for_spark(source: Any, reading: ReadOptions, master: str | None) -> bool
     """Spark reads Parquet. Any other file is read here, since only dss reads it as people write it."""
     if is_spark_frame(source):
         return True
-    if isinstance(source, str | os.PathLike):
-        spread = Path(source).is_dir() or "://" in os.fspath(source)
-        if spread and not master:
-            hint = "Add --set master=URL, where local[*] is this machine."
-            raise OptionError(Problem("no-master", "a folder or a URL is read by Spark, which needs a master", hint))
-        if master and (spread or (reading.format or Path(source).suffix[1:]).lower() in ("parquet", "pq")):
-            return True
-    if master:
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    spread = bool(path) and (Path(path).is_dir() or "://" in path)
+    parquet = spread or (bool(path) and (reading.format or Path(path).suffix[1:]).lower() in ("parquet", "pq"))
+    if spread and not master:
+        hint = "Add --set master=URL, where local[*] is this machine."
+        raise OptionError(Problem("no-master", "a folder or a URL is read by Spark, which needs a master", hint))
+    if parquet and not master:
+        log.warning("with no master, this table is learned from in memory; --set master=URL sends it to Spark")
+    if master and not parquet:
         log.warning("only Parquet and Spark's DataFrames go to Spark, so this table is learned from in memory")
-    return False
+    return parquet and bool(master)
 
 
 def _learn_on_spark(source: Any, reading: ReadOptions, learner: Learner, old: Rules | None) -> Learned:

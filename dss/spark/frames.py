@@ -19,17 +19,21 @@ def plain_name(index: int) -> str:
 
 
 def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    """The rows of a partition, with instants in UTC so that nothing depends on the session's time zone."""
     held, size = [], 0
     for batch in filter(len, batches):
         held.append(batch)
         if (size := size + batch.nbytes) >= BLOCK_BYTES:
-            yield in_utc(pa.Table.from_batches(held))
+            yield pa.Table.from_batches(held)
             held, size = [], 0
     if held:
-        yield in_utc(pa.Table.from_batches(held))
+        yield pa.Table.from_batches(held)
+
+
+def frame_blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    return map(in_utc, blocks(batches))
 
 
 def in_utc(table: pa.Table) -> pa.Table:
+    """Spark labels instants with the session's time zone, on which nothing may depend."""
     utc = pa.timestamp("us", "UTC")
     return table.cast(pa.schema(f.with_type(utc) if getattr(f.type, "tz", None) else f for f in table.schema))

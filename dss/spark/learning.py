@@ -19,12 +19,13 @@ from dss.learner import Learner
 from dss.plugin.options import pruner, with_stopping
 from dss.rules.model import RuleSet
 from dss.spark.coding import encode
+from dss.spark.files import find_parts
 from dss.spark.growing import Bud, grow
 from dss.spark.parts import Parts
 from dss.spark.plan import Plan
 from dss.spark.reading import Coding, plan_coding, survey_source
 from dss.spark.session import explained, session
-from dss.spark.sources import Source
+from dss.spark.sources import Source, of_files, of_frame, of_url
 from dss.trees.arrays import Floats
 from dss.trees.pruners import mdl, prune_by_length
 from dss.trees.settings import Pruner
@@ -48,12 +49,13 @@ def fit_on_spark(source: Any, reading: ReadOptions, learner: Learner, *, keep: b
     _refuse_what_needs_rows(learner, reading, keep)
     with ExitStack() as cleanup:
         if isinstance(source, DataFrame):
-            rows = Source.of_frame(source)
+            rows = of_frame(source)
         else:
+            # A path that is wrong is told before Java starts.
+            files = [] if "://" in os.fspath(source) else find_parts(os.fspath(source))
             log.info("starting Spark")
-            spark, path = cleanup.enter_context(session(learner.options["master"])), os.fspath(source)
-            with explained(f"Spark cannot read {path}", "Name a Parquet file or folder that every worker can reach."):
-                rows = Source.of_parquet(spark, path)
+            spark = cleanup.enter_context(session(learner.options["master"]))
+            rows = of_files(spark, files) if files else of_url(spark, source)
         hint = "Check that the table is whole, and that every worker has this version of dss and enough memory."
         with explained("a Spark job failed", hint):
             return _fit(rows, reading, learner)

@@ -7,16 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dss.data import guards
 from dss.data.arrays import from_numpy, to_numpy
 from dss.data.dataset import Column
 from dss.rules.values import Kind
-from dss.spark.survey import SAMPLE_ROWS, Survey
-
-# A cell keeps this many of its repeats however rare it is, or a sparse column would pass for an ID.
-_REPEATS = 3
+from dss.spark.survey import REPEATS, Survey
 
 
 class Variety(NamedTuple):
@@ -33,13 +29,13 @@ def in_order(tally: pa.Table) -> pa.Table:
 
 def miniature(survey: Survey, variety: Variety | None, seed: int) -> pa.Array | pa.ChunkedArray:
     """A tallied column starts with each different cell, `in_order`, and goes on with their repeats in proportion."""
-    rows = min(survey.rows, SAMPLE_ROWS)
+    rows = survey.size
     if survey.tally is None:
         cells = survey.sample.take(from_numpy(np.arange(rows) % len(survey.sample)))
         return _as_varied(cells, variety) if variety and cells.null_count < rows else cells
     tally = in_order(survey.tally)
     counts = to_numpy(tally["count"], np.int64)
-    kept = np.minimum(counts, _REPEATS)
+    kept = np.minimum(counts, REPEATS)
     rest = np.cumsum(counts - kept)
     kept += np.diff(rest * (rows - kept.sum()) // max(rest[-1], 1), prepend=0)
     # Shuffled, so that no column seems to predict another.
@@ -53,10 +49,9 @@ def may_be_id(name: str, survey: Survey) -> bool:
 
 
 def _is_measure(cells: pa.Array) -> bool:
-    kind = cells.type
-    return bool(pa.types.is_floating(kind) or pa.types.is_temporal(kind)) or (
-        bool(pa.types.is_integer(kind) or pa.types.is_decimal(kind)) and pc.max(pc.abs(cells)).as_py() < 1e16
-    )
+    if pa.types.is_integer(cells.type) or pa.types.is_decimal(cells.type):
+        return bool((np.abs(to_numpy(cells, np.float64)) < 1e16).all())
+    return bool(cells.type != pa.string())
 
 
 def _named_as_id(name: str) -> bool:
@@ -69,5 +64,5 @@ def _as_varied(cells: pa.Array, variety: Variety) -> pa.Array:
     known, places = len(cells) - cells.null_count, np.cumsum(~gaps) - 1
     if variety.different == variety.known and variety.span and variety.span < 2 * variety.known:
         return from_numpy(np.floor(places * (variety.span + 1) / variety.known), gaps)
-    wanted = max(known * variety.different // variety.known, known // _REPEATS, 1)
+    wanted = max(known * variety.different // variety.known, known // REPEATS, 1)
     return different.take(from_numpy(places % min(wanted, len(different)), gaps))

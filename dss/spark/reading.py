@@ -9,7 +9,6 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from dss.data.arrays import to_numpy
@@ -18,7 +17,6 @@ from dss.data.reading import Reading, ReadOptions, leak_notices, read_dataset, u
 from dss.data.table import Field, Table
 from dss.errors import DataError, Problem
 from dss.spark.coding import Lookup, Ranges, dataset, encode
-from dss.spark.frames import plain_name
 from dss.spark.miniature import Variety, in_order, may_be_id, miniature
 from dss.spark.sources import Source
 from dss.spark.survey import Survey, merge, survey
@@ -59,20 +57,23 @@ def survey_source(source: Source, options: ReadOptions, most: int) -> Surveyed:
     # A misspelt name is refused before the pass.
     for name in filter(None, [options.target, *options.types]):
         header.find(str(name))
+    if source.keys and options.target is None:
+        message = f'the table has no last column to decide, since "{source.keys[0]}" is kept in the names of folders'
+        raise header.error("bad-target", message, "Name the column to decide with --target.")
     settled = {header.find(name) for name in (*options.use, *options.ignore)}
     found = source.parts(range(len(names))).shuffle(partial(survey, most), partial(merge, most))
     if not found:
         raise header.error("empty-table", "this table has no rows", "Give a table with a row for each case.")
     doubtful = [i for i, name in enumerate(header.given_names) if i not in settled and may_be_id(name, found[i])]
-    return read_surveys(names, [found[index] for index in sorted(found)], _varieties(source.frame, doubtful), options)
+    return read_surveys(names, [found[index] for index in sorted(found)], _varieties(source, doubtful), options)
 
 
-def _varieties(frame: DataFrame, places: Sequence[int]) -> dict[int, Variety]:
+def _varieties(source: Source, places: Sequence[int]) -> dict[int, Variety]:
     if not places:
         return {}
-    figures = []
-    for column in map(sql.col, map(plain_name, places)):
-        number = column.cast("string").try_cast("double")
+    frame, figures = source.texts(places), []
+    for column in map(sql.col, frame.columns):
+        number = column.try_cast("double")
         span = sql.when(sql.count_if(number % 1 == 0) == sql.count(column), sql.max(number) - sql.min(number))
         figures.append(sql.struct(sql.count(column), sql.count_distinct(column), span))
     return {place: Variety(*found) for place, found in zip(places, frame.agg(*figures).collect()[0], strict=True)}
@@ -111,8 +112,8 @@ def plan_coding(table: Surveyed, options: ReadOptions, most: int, quantiles: int
     counts = to_numpy(in_order(table.surveys[names[-1]].tally)["count"], np.int64)
     rows = np.bincount(target.codes, counts, len(target.legend.values)).astype(np.int64)
 
-    # The samples of all columns are of the same rows, so these are real cases.
-    cells = [table.surveys[name].cases() for name in names]
+    # Unlike the miniature's, these rows are real.
+    cells = [table.surveys[name].cases for name in names]
     sample = encode(inputs, target, pa.table([*cells, np.arange(len(cells[0]))], [*names, ""]))
     legends = [each.legend for each in inputs]
     cases = dataset(legends, sample.codes, target.legend, sample.classes, np.ones(len(sample.classes)))

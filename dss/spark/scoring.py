@@ -18,7 +18,7 @@ from dss.engine.engine import Engine
 from dss.engine.table import score_columns
 from dss.files import StrPath
 from dss.scoring import Scorer
-from dss.spark.frames import blocks, in_utc, plain
+from dss.spark.frames import frame_blocks, in_utc, plain
 from dss.spark.session import explained
 from dss.text import printable
 
@@ -45,7 +45,8 @@ def score(rules: Rules | StrPath, frame: DataFrame, *, probability: str | None =
         with explained("Spark cannot read the first rows", "Check that the DataFrame can be shown."):
             head = in_utc(given.limit(_HEAD_ROWS).toArrow())
     job = _Job(rules.text, frame.columns, reading, probability, head)
-    scored = given.mapInArrow(job.run, StructType([*given.schema, *added]))
+    with explained("Spark cannot send this table to Python", "Drop or cast any column of a type that Arrow lacks."):
+        scored = given.mapInArrow(job.run, StructType([*given.schema, *added]))
     return scored.toDF(*_apart(scorer.names, len(added)))
 
 
@@ -61,7 +62,7 @@ class _Job:
     head: pa.Table | None
 
     def run(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for block in blocks(batches):
+        for block in frame_blocks(batches):
             parts = [block] if self.head is None else [self.head, block]
             *_, scored = _scorer(_engine(self.text), self.names, parts, self.reading, self.probability)
             for index in range(block.num_columns, scored.num_columns):

@@ -1,5 +1,6 @@
 """Starting Spark, and putting its failures into words."""
 
+import logging
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark import SparkConf, SparkContext
@@ -18,7 +19,13 @@ from pyspark.sql import SparkSession
 from dss.errors import DssError, OptionError, Problem
 
 _LOOPBACK = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
-_SETTINGS = {"spark.app.name": "dss", "spark.ui.showConsoleProgress": "false", "spark.sql.caseSensitive": "true"}
+_SETTINGS = {
+    "spark.app.name": "dss",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.caseSensitive": "true",
+    # The reader types a folder's zip=01234, which Spark would take for a number.
+    "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
+}
 _JAVA = "Install Java 17 or later, and put it on the PATH or set JAVA_HOME."
 # Python's traceback ends with the cause, and Java's begins with it.
 _PYTHON_CAUSE = re.compile(r"^\w+Error: .+", re.MULTILINE)
@@ -45,8 +52,20 @@ def session(master: str) -> Iterator[SparkSession]:
         if local:
             # Whichever python3 is on the PATH may not have dss.
             context.pythonExec = sys.executable
-        with SparkSession(context) as started:
+        started = SparkSession(context)
+        logging.root.addFilter(_is_not_from_py4j)
+        try:
             yield started
+        finally:
+            # A JVM that has died cannot be stopped, and that must not hide the error that tells of it.
+            with suppress(Py4JError, ConnectionError):
+                started.stop()
+            logging.root.removeFilter(_is_not_from_py4j)
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    """It logs a traceback for each call to a JVM that has died, as well as raising."""
+    return "py4j" not in record.pathname
 
 
 def _start_java(conf: SparkConf) -> object:

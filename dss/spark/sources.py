@@ -1,106 +1,84 @@
-"""Where the rows come from: a DataFrame, or Parquet."""
+"""Where the rows come from: a DataFrame, or Parquet at a URL or a path."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
-from dss.errors import DataError, Problem
-from dss.spark.frames import blocks, in_utc, plain, plain_name
+from dss.data.arrays import as_text
+from dss.spark.files import ROW_BITS, File, Share, is_column, shared_schema
+from dss.spark.frames import blocks, frame_blocks, plain, plain_name
 from dss.spark.parts import Batches, Parts
+from dss.spark.session import explained
 
 _PARTITION_BYTES = 128 << 20
-# A position is a file's number above a row's.
-_ROW_BITS = 40
 
 
-@dataclass(frozen=True)
-class Source:
-    """`frame` has plain names, and a last column that rises from row to row: their order settles that of labels.
+class Source(NamedTuple):
+    """`parts` gives the columns at some places, and then a position for each row: their order settles that of labels.
 
-    Tasks read the `files` themselves, if there are any. Arrow is several times as fast as the way through the JVM.
+    `keys` are the columns that are kept in folders' names, as in year=2024.
     """
 
     names: list[str]
-    frame: DataFrame
-    files: Sequence[Path] = ()
+    parts: Callable[[Sequence[int]], Parts[pa.Table]]
+    keys: Sequence[str] = ()
 
-    @classmethod
-    def of_frame(cls, frame: DataFrame) -> "Source":
-        return cls(frame.columns, plain(frame.select("*", sql.monotonically_increasing_id())))
+    def texts(self, places: Sequence[int]) -> DataFrame:
+        parts, names = self.parts(places), [*map(plain_name, places)]
+        # Tasks cannot be sent the frame.
+        read = parts.read
 
-    @classmethod
-    def of_parquet(cls, spark: SparkSession, path: str) -> "Source":
-        """A folder's parts count in the order of their names, though Spark takes them by size."""
-        if local := Path(path).exists():
-            path = "file:" + re.sub(r"[][{}*?\\]", r"\\\g<0>", Path(path).resolve().as_posix())
-        frame = spark.read.parquet(path)
-        # pandas stores an index that has no name as a column.
-        names = [name for name in frame.columns if not name.startswith("__index_level_")]
-        columns, urls = [frame[f"`{name.replace('`', '``')}`"] for name in names], sorted(frame.inputFiles())
-        # Only Spark knows the columns that are kept in folders' names, as in year=2024.
-        if local and not any("=" in url for url in urls):
-            files = [Path(url2pathname(urlsplit(url).path)) for url in urls]
-            return cls(names, cls.of_frame(frame.select(*columns)).frame, files)
-        metadata = frame.metadataColumn("_metadata")
+        def as_texts(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for block in read(batches):
+                yield from pa.table([*map(as_text, block.columns[:-1])], names).to_batches()
+
+        return parts.frame.mapInArrow(as_texts, ", ".join(f"{name} string" for name in names))
+
+
+def of_frame(frame: DataFrame) -> Source:
+    return Source(frame.columns, partial(_selected, plain(frame.select("*", sql.monotonically_increasing_id()))))
+
+
+def of_url(spark: SparkSession, url: str) -> Source:
+    """A folder's parts count in the order of their names, though Spark takes them by size."""
+    with explained(f"Spark cannot read {url}", "Name a Parquet file or folder that every worker can reach."):
+        # Unless it merges them, Spark drops any column that the first part lacks.
+        frame = spark.read.parquet(url, mergeSchema=True)
+        metadata, files = frame.metadataColumn("_metadata"), frame.inputFiles()
+        names = list(filter(is_column, frame.columns))
+        columns = [frame[f"`{name.replace('`', '``')}`"] for name in names]
         file, position = metadata["file_path"], metadata["row_index"]
-        if len(urls) > 1:
-            urls = sorted(row[0] for row in frame.select(file).distinct().collect())
-            starts = spark.createDataFrame(pa.table({"file": urls, "start": np.arange(len(urls)) << _ROW_BITS}))
+        if len(files) > 1 and (urls := sorted(row[0] for row in frame.select(file).distinct().collect())):
+            starts = spark.createDataFrame(pa.table({"file": urls, "start": np.arange(len(urls)) << ROW_BITS}))
             frame, position = frame.join(sql.broadcast(starts), file == starts["file"]), starts["start"] + position
-        return cls(names, plain(frame.select(*columns, position)))
-
-    def parts(self, places: Sequence[int]) -> Parts[pa.Table]:
-        """These columns, and then the positions."""
-        frame = self.frame.select(*map(plain_name, [*places, len(self.names)]))
-        if not self.files:
-            return Parts(frame, blocks)
-        spark, sizes = frame.sparkSession, [file.stat().st_size for file in self.files]
-        tasks = max(math.ceil(sum(sizes) / _PARTITION_BYTES), spark.sparkContext.defaultParallelism)
-        shares = [
-            _Share(file, number, turn, turns)
-            for number, (file, size) in enumerate(zip(self.files, sizes, strict=True))
-            for turns in [math.ceil(size * tasks / sum(sizes))]
-            for turn in range(turns)
-        ]
-        schema = in_utc(frame.limit(0).toArrow()).schema
-        read = partial(_read, shares, [self.names[place] for place in places], schema)
-        return Parts(spark.range(len(shares), numPartitions=min(tasks, len(shares))), read)
+        keys = [name for name in names if f"/{name}=" in files[0]]
+        return Source(names, partial(_selected, plain(frame.select(*columns, position))), keys)
 
 
-class _Share(NamedTuple):
-    """Of a file's row groups, one in every `turns`."""
-
-    file: Path
-    number: int
-    turn: int
-    turns: int
-
-    def batches(self, names: list[str], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-        try:
-            with pyarrow.parquet.ParquetFile(self.file, coerce_int96_timestamp_unit="us") as file:
-                sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
-                for group in range(self.turn, len(sizes), self.turns):
-                    end = (self.number << _ROW_BITS) + sum(sizes[:group])
-                    for batch in file.iter_batches(row_groups=[group], columns=names, use_threads=False):
-                        positions = np.arange(end, end := end + len(batch))
-                        yield pa.record_batch([*batch.select(names).columns, positions], schema.names).cast(schema)
-        except (pa.ArrowException, OSError, KeyError) as error:
-            hint = "Check that every part is whole and has the same columns, and that every worker can reach it."
-            raise DataError(Problem("bad-parquet", f"cannot read this part: {error}", hint, str(self.file))) from None
+def _selected(frame: DataFrame, places: Sequence[int]) -> Parts[pa.Table]:
+    return Parts(frame.select(*map(plain_name, places), frame.columns[-1]), frame_blocks)
 
 
-def _read(shares: Sequence[_Share], names: list[str], schema: pa.Schema, ids: Batches) -> Iterator[pa.Table]:
+def of_files(spark: SparkSession, files: Sequence[File]) -> Source:
+    """Tasks read the files with Arrow, as learning in memory does. Spark lacks some of its types, and is slower."""
+    schema, total = shared_schema(files), sum(file.size for file in files)
+    tasks = max(math.ceil(total / _PARTITION_BYTES), spark.sparkContext.defaultParallelism)
+    turns = [math.ceil(file.size * tasks / total) for file in files]
+    shares = [Share(file, n, turn, turns[n]) for n, file in enumerate(files) for turn in range(turns[n])]
+    frame = spark.range(len(shares), numPartitions=min(tasks, len(shares)))
+
+    def parts(places: Sequence[int]) -> Parts[pa.Table]:
+        return Parts(frame, partial(_read, shares, pa.schema(map(schema.field, places))))
+
+    return Source(schema.names, parts, list(files[0].keys))
+
+
+def _read(shares: Sequence[Share], schema: pa.Schema, ids: Batches) -> Iterator[pa.Table]:
     own = [shares[index] for batch in ids for index in batch["id"].to_pylist()]
-    return blocks(batch for share in own for batch in share.batches(names, schema))
+    return blocks(batch for share in own for batch in share.batches(schema))

@@ -16,9 +16,8 @@ import pytest
 
 import dss
 from benchmarks import agrawal
-from dss.data.reading import read_dataset
 from dss.errors import DataError, DssError, OptionError
-from tests.spark.support import as_table, body
+from tests.spark.support import body
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "spark.md").read_text()
 SPRINT = ("--algorithm", "sprint", "--set", "master=local[2]")
@@ -38,6 +37,12 @@ def awkward_table(rows):
             "loan": np.array(table["loan"]).round(-4).astype(np.float32),
             "member": random.random(rows) < 0.5,
             "when": [start + timedelta(hours=int(n)) for n in random.integers(0, 50, rows)],
+            # Spark's own reader refuses or changes these three.
+            "local": pa.array(
+                np.array(table["loan"].fill_null(0), int) // 10**5 * 10**15 + 1, pa.timestamp("ns", "+09:00")
+            ),
+            "wait": pa.array(random.integers(0, 4, rows), pa.duration("ms")),
+            "token": pa.array([random.bytes(16) for _ in range(rows)], pa.uuid()),
             "day": [date(2024, 1, int(n)) for n in random.integers(1, 9, rows)],
             "tags": [[n % 3] for n in range(rows)],
             "group": pa.array(table["group"].to_pylist(), mask=random.random(rows) < 0.02),
@@ -50,7 +55,6 @@ def test_a_folder_of_parts_gives_the_rules_and_notices_of_sliq(spark, run_dss, t
     table, folder = awkward_table(1_500), tmp_path / "my [parts]"
     folder.mkdir()
     pq.write_table(table, "whole.parquet")
-    # Spark takes the larger part first.
     pq.write_table(table[:300], folder / "part-0.parquet")
     pq.write_table(table[300:], folder / "part-1.parquet", row_group_size=250)
     options = ("--cost", "B=2", "--json")
@@ -63,29 +67,27 @@ def test_a_folder_of_parts_gives_the_rules_and_notices_of_sliq(spark, run_dss, t
     assert ours["rules"] > 5
 
 
-def test_a_dataframe_with_gaps_and_many_classes_gives_the_rules_of_sliq(spark, corpus):
-    table = as_table(read_dataset(corpus / "data" / "uci" / "soybean.arff").dataset)
-    assert body(dss.learn(spark.createDataFrame(table), task_rows=400)) == body(dss.learn(table, algorithm="sliq"))
-    assert not spark.sparkContext._jsc.getPersistentRDDs()
-
-
-def test_quantile_cuts_give_the_same_bytes_however_the_work_is_shared(spark, tmp_path):
+def test_a_path_a_url_and_a_dataframe_give_the_same_quantile_rules(spark, tmp_path):
     table, folder = agrawal.table(2_000), tmp_path / "parts"
-    folder.mkdir()
-    pq.write_table(table[:300], folder / "a.parquet")
-    pq.write_table(table[300:], folder / "b.parquet")
-    options = {"algorithm": "sprint", "max_values": 100, "quantiles": 50}
+    # Spark takes the larger part first.
+    for key, part in (("a", table[:300]), ("b", table[300:])):
+        (folder / f"batch={key}").mkdir(parents=True)
+        pq.write_table(part, folder / f"batch={key}" / "0.parquet")
+    table = table.append_column("batch", [["a"] * 300 + ["b"] * 1_700])
+    options = {"algorithm": "sprint", "max_values": 100, "quantiles": 50, "target": "group"}
     whole = dss.learn(f"file://{folder}", master="local[2]", **options)
     assert dss.learn(folder, master="local[2]", **options).text == whole.text
     assert dss.learn(spark.createDataFrame(table), task_rows=1_500, **options).text == whole.text
+    assert not spark.sparkContext._jsc.getPersistentRDDs()
+    for source in (folder, f"file://{folder}"):
+        with pytest.raises(DataError, match='no last column to decide, since "batch" is kept in the names of folders'):
+            dss.learn(source, algorithm="sprint", master="local[2]")
 
 
 def test_what_goes_wrong_in_a_job_is_told_in_words(spark, tmp_path, monkeypatch):
     (tmp_path / "bad.parquet").write_text("not Parquet")
-    for name in ("bad.parquet", "absent.parquet"):
-        with pytest.raises(DssError, match=f"Spark cannot read .*{name}") as caught:
-            dss.learn(tmp_path / name, algorithm="sprint", master="local[2]")
-        assert len(str(caught.value).splitlines()) == 2
+    with pytest.raises(DssError, match=r"^Spark cannot read .*bad.parquet.*\n.*$"):
+        dss.learn(f"file://{tmp_path}/bad.parquet", algorithm="sprint", master="local[2]")
     with pytest.raises(OptionError, match="running here already"):
         dss.learn(tmp_path / "bad.parquet", algorithm="sprint", master="local[1]")
     frame = spark.range(20, numPartitions=1).selectExpr("id % 5 as x", "id % 2 as y")
@@ -101,12 +103,10 @@ def test_what_goes_wrong_in_a_job_is_told_in_words(spark, tmp_path, monkeypatch)
 
 
 def test_an_error_in_a_task_reaches_the_driver_whole(spark):
-    from dss.spark.sources import Source
+    from dss.spark.sources import of_frame
 
     with pytest.raises(OptionError, match='there is no algorithm "0"'):
-        Source.of_frame(spark.range(1, numPartitions=1)).parts([0]).shuffle(
-            lambda _: dss.learn([], algorithm="0"), max, 1
-        )
+        of_frame(spark.range(1, numPartitions=1)).parts([0]).shuffle(lambda _: dss.learn([], algorithm="0"), max, 1)
 
 
 def test_a_dataframe_is_never_collected_unasked(spark):
@@ -136,6 +136,7 @@ def test_the_manuals_python(spark, examples, capsys):
 
 
 def test_a_bad_master_is_told_in_words(spark, tmp_path):
+    (tmp_path / "table.parquet").touch()
     command = [sys.executable, "-m", "dss", "learn", "table.parquet", "-a", "sprint", "--set", "master=nonsense"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")

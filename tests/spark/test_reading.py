@@ -1,5 +1,6 @@
 """A table's miniature is read as the table is. No JVM."""
 
+import pickle
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -21,8 +22,7 @@ ROWS = 3_000
 
 @pytest.fixture(autouse=True)
 def _small_sample(monkeypatch):
-    for module in ("survey", "miniature"):
-        monkeypatch.setattr(f"dss.spark.{module}.SAMPLE_ROWS", 900)
+    monkeypatch.setattr("dss.spark.survey.SAMPLE_ROWS", 900)
 
 
 def drawn(*cells, p=None):
@@ -50,6 +50,8 @@ COLUMNS = {
     "day": [date(2020, 1, 1) + timedelta(n) for n in range(ROWS)],
     "written": [f"{date(2020, 1, 1) + timedelta(n):%d/%m/%Y}" for n in range(ROWS)],
     "midnight": drawn(datetime(2024, 1, 1), datetime(2024, 2, 1)),
+    "half": np.array(drawn(0.5, 2.0), np.float16),
+    "wait": drawn(timedelta(1), timedelta(2), None),
     "list": drawn([1], [1, 2], None),
     "nothing": [None] * ROWS,
     "key": [f"k{n}" for n in range(ROWS)],
@@ -81,6 +83,16 @@ def test_kinds_labels_left_out_columns_and_codes_are_the_readers(options):
         if hasattr(coder, "cuts"):
             values = np.where(np.isnan(values), np.nan, (values[:, None] > coder.cuts).sum(axis=1))
         assert np.array_equal(coder.legend.values[coder.encode(table.column(place))], values, equal_nan=True)
+
+
+def test_the_driver_is_sent_little_of_a_wide_table_or_of_long_texts(monkeypatch):
+    monkeypatch.setattr("dss.spark.survey.SAMPLE_CELLS", 6_000)
+    monkeypatch.setattr("dss.spark.survey._CASES", 50)
+    numbers = {f"x{n}": np.arange(ROWS) / (n + 7) if n % 2 else drawn(1, 2) for n in range(30)}
+    wide = pa.table({**numbers, "y": drawn("a", "b")})
+    prose = pa.table({"note": [f"{n} words " * 300 for n in range(ROWS)], "y": drawn("a", "b")})
+    for table in (wide, prose):
+        assert len(pickle.dumps(surveyed(table, 20).surveys)) * 10 < table.nbytes
 
 
 def test_a_leak_is_told_from_real_rows():

@@ -40,7 +40,9 @@ def test_a_table_in_memory_is_learned_from_as_sliq_does(run_dss, examples):
     assert ours.stdout.startswith("# Learned by sprint (default options)")
     assert "learned from in memory" in ours.stderr
     pq.write_table(table := agrawal.table(200), "table.parquet")
-    assert body(dss.learn("table.parquet", algorithm="sprint")) == body(dss.learn(table, algorithm="sliq"))
+    ours = run_dss("learn", "table.parquet", "--algorithm", "sprint")
+    assert body(ours.stdout) == body(dss.learn(table, algorithm="sliq"))
+    assert "with no master" in ours.stderr
     assert run_dss("evaluate", "table.parquet", *SPRINT).exit_code == 0
 
 
@@ -51,6 +53,7 @@ def test_a_folder_needs_a_master(run_dss):
 def test_without_java(run_dss, monkeypatch, tmp_path):
     monkeypatch.setattr("pyspark.sql.SparkSession.getActiveSession", lambda: None)
     monkeypatch.setattr("pyspark.SparkContext._gateway", None)
+    pq.write_table(agrawal.table(1), "table.parquet")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("JAVA_HOME", raising=False)
     assert "error: Spark needs Java" in run_dss("learn", "table.parquet", *SPRINT).stderr

@@ -9,7 +9,7 @@ import pytest
 
 import dss
 from benchmarks import agrawal
-from dss.errors import DataError
+from dss.errors import DataError, DssError
 
 RULES = """
 INPUT `pay.net`: NUMBER
@@ -80,6 +80,8 @@ def test_the_schema_alone_shows_these_faults(spark, caplog):
         score(rules, rows)
     with pytest.raises(DataError, match='could each be the input "age"'):
         score(rules, rows.selectExpr("id as age", "id as age"))
+    with pytest.raises(DssError, match="type that Arrow lacks"):
+        score(rules, rows.selectExpr("id as age", "interval 1 year"))
     assert score(rules, rows.selectExpr("id as age", "id as Status")).columns[1:4] == [
         "Status",
         "decision",
