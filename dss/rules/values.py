@@ -10,6 +10,7 @@ Ordered = float | date | datetime
 # On the axis of instants, in microseconds.
 DAY = 86_400e6
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST = datetime.max.replace(tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -37,7 +38,8 @@ def to_number(value: Ordered) -> float:
 def from_number(kind: Kind, number: float) -> Ordered:
     """The inverse of `to_number`, rounding down to a whole day or microsecond."""
     if kind is Kind.DATETIME:
-        return _EPOCH + timedelta(microseconds=int(number // 1))
+        # Databases write the last instant for "never", and its place is rounded up into the year 10000.
+        return _LAST if number == to_number(_LAST) else _EPOCH + timedelta(microseconds=int(number // 1))
     if kind is Kind.DATE:
         return _EPOCH.date() + timedelta(days=int(number // 1))
     return float(number)

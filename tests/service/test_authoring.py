@@ -132,6 +132,7 @@ def test_a_merge_joins_an_edit_with_what_went_live(start):
         ({"age": "7", "end": "2021-02-03"}, 'GIVEN age = 7, `end` = 2021-02-03 EXPECT `the offer` = "no"'),
         ({"seen": "2021-02-03T10:00+02:00", "note": 'a"\nEND'}, 'seen = 2021-02-03T08:00:00Z, note = "a\\"\\nEND"'),
         ({"thời tiết": "mưa", "age": ""}, 'GIVEN `thời tiết` = "mưa" EXPECT undetermined'),
+        ({"seen": "9999-12-31T23:59:59.999999"}, "seen = 9999-12-31T23:59:59.999999Z"),
         ({}, ": EXPECT undetermined"),
     ],
 )
