@@ -18,8 +18,8 @@ from dss.rules.source import read_source, version_of
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from dss.analysis.diff import Difference
     from dss.analysis.check.findings import Report
+    from dss.analysis.diff import Difference
     from dss.analysis.recount.report import Recount
     from dss.analysis.what_if import Adviser
     from dss.drawing.outline import Outline

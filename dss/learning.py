@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from dss.analysis.keep import keeping
-from dss.analysis.keep_declarations import check_units, conformed
+from dss.analysis.keep.declarations import check_units, conformed
 from dss.api import Rules, as_rules, parse
 from dss.data.dataset import Dataset
 from dss.data.habits import Habits

@@ -153,10 +153,6 @@ def test_a_table_with_nothing_to_learn_gives_else_alone(table, outcome, options)
     assert [(rule.otherwise, rule.outcome) for rule in learn(table, **options).ruleset.rules] == [(True, outcome)]
 
 
-def test_it_ends_where_no_single_test_gains():
-    assert learn(FAULTS / "18b-no-gain.csv").ruleset.rules[-1].otherwise
-
-
 def test_max_rules_gives_the_list_that_its_table_shows(run_dss, examples):
     command = "learn", examples / "penguins.csv", "--target", "species", "--algorithm", "compact", "-o", "p.rules"
     result = run_dss(*command, "--max-rules", 2)

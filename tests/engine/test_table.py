@@ -6,8 +6,8 @@ import pytest
 import dss
 from dss.data.dataset import Column
 from dss.engine import table
-from dss.engine.table import index as table_index
 from dss.engine.engine import Engine
+from dss.engine.table import index as table_index
 from dss.engine.table import score_columns
 from dss.rules.values import Kind
 from tests.engine.generators import as_columns, random_case, random_ruleset

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from dss.analysis.cover import Cover, Steps
 from dss.analysis.check.faults import RuleFaults
 from dss.analysis.check.findings import SEVERITIES, Finding, Report
+from dss.analysis.cover import Cover, Steps
 from dss.analysis.regions import Regions, merged, shares
 from dss.data.options import ReadOptions
 from dss.engine.engine import Engine

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from dss.analysis.cover import Cover, Steps, mask_of, members
 from dss.analysis.check.findings import Finding, Severity
 from dss.analysis.check.idle import IdleParts
+from dss.analysis.cover import Cover, Steps, mask_of, members
 from dss.analysis.regions import Regions, merged
 from dss.engine.engine import Engine
 from dss.engine.wording import listed

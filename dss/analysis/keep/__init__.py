@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from dss.analysis.keep_declarations import kept_inputs, kept_target
+from dss.analysis.keep.declarations import kept_inputs, kept_target
 from dss.engine.wording import listed
 from dss.rules.model import Rule, RuleSet
 from dss.rules.tag import canonical_form
