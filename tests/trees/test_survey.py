@@ -5,8 +5,8 @@ import pytest
 
 from dss.data.dataset import Column, Dataset
 from dss.rules.values import Kind
-from dss.trees import building, splits
 from dss.trees.building import build_tree
+from dss.trees.cuts import _follow_records
 from dss.trees.formats import tree_json
 from dss.trees.settings import Growth
 from tests.trees.tables import random_dataset
@@ -39,13 +39,17 @@ def test_near_ties_fall_the_same_way_on_a_faint_signal(classes):
         assert assert_blocks_change_nothing(data, replace(C45, max_depth=1)).root.cuts
 
 
-def test_near_ties_fall_the_same_way_where_no_one_case_can_break_a_tie(monkeypatch):
-    """As among millions of rows, which a wider tolerance stands in for. The kernels run plain, and so see it."""
-    monkeypatch.setattr(building, "fastest", lambda function, tiny: function)
-    monkeypatch.setattr(splits, "EPSILON", 2e-4)
-    for seed in range(4):
-        random = np.random.default_rng(seed)
-        values = random.random(12_000)
-        target = Column("y", Kind.LABELS, (random.random(len(values)) < values).astype(np.int32), ("a", "b"))
-        data = Dataset("slope", (Column("x", Kind.NUMBER, values),), target, np.ones(len(values)), ("x",))
-        assert_blocks_change_nothing(data, replace(C45, max_depth=1))
+def test_the_records_that_are_followed_always_include_the_true_one():
+    """As among millions of rows, where no one case can break a tie."""
+    tolerance, settled = 5.0, 0
+    for seed in range(200):
+        gains = np.random.default_rng(seed).normal(0.3, 1, 600).cumsum()
+        peak = floor = gains.max() / 2
+        record, records, count = 0.0, np.full(100, floor), 1
+        for saved in gains:
+            record = saved if saved - record > tolerance else record
+            if saved > peak:
+                peak, count = saved, _follow_records(records, count, saved, floor, tolerance)
+            assert max(record, floor) in records[:count]
+        settled += count == 1
+    assert 20 < settled < 180
