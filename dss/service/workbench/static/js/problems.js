@@ -48,13 +48,14 @@ export const noticeList = (notices) =>
 /** A problem document or any other error: its first fault with its place, the next step, and its further faults. */
 export function problemNotice({ detail, message = detail, hint, errors = [] }) {
   const [first = {}, ...more] = errors.slice(0, MOST_FAULTS);
-  const place = [first.source, first.line && `line ${first.line}`].filter(Boolean).join(", ");
+  const place = first.line && (first.source ? `${first.source}, line ${first.line}` : `Line ${first.line}`);
+  const ownHint = (each) => (each.hint && each.hint !== hint ? [". ", advice(each.hint)] : null);
   const fault = (each) =>
-    h("li", {}, each.line && `Line ${each.line}: `, advice([each.message, each.hint].filter(Boolean).join(". ")));
+    h("li", {}, each.line && `Line ${each.line}: `, advice(each.message ?? each.code), ownHint(each));
   return notice(
     "bad",
-    h("strong", {}, sentence(place ? first.message : message)),
-    place ? h("p", { class: "small" }, first.source ? place : sentence(place)) : null,
+    h("strong", {}, sentence(first.source || first.line ? first.message : message)),
+    place ? h("p", { class: "small" }, place) : null,
     first.excerpt ? h("pre", {}, first.excerpt.slice(0, 500)) : null,
     hint ? h("p", {}, advice(hint)) : null,
     more.length > 0 && h("ul", {}, more.map(fault)),
