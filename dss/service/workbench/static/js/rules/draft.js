@@ -7,7 +7,7 @@ import { session } from "../shell.js";
 import { createEditor } from "./editor.js";
 
 const KEY = `dss:${root}:draft:${name}`;
-// Storing blocks the page, so a large text is stored less often.
+// Storing blocks the page, so it waits for a pause in the typing, and a large text for a longer one.
 const keepAfterMs = (length) => 250 + length / 1000;
 
 /** With the editor's line ends, or a file from Windows would count as edited. */
@@ -35,7 +35,8 @@ export class Draft extends EventTarget {
     this.live = live;
     this.base = stored && stored.text !== live.text ? live.version && stored.base : live.version;
     this.editor = createEditor(parent, stored?.text ?? live.text, () => {
-      this.#timer ??= setTimeout(() => this.#keep(), keepAfterMs(this.editor.length()));
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#keep(), keepAfterMs(this.editor.length()));
       this.#emit("edit", "change");
     });
     addEventListener("visibilitychange", () => this.#flush());

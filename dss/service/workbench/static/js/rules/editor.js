@@ -30,6 +30,8 @@ async function complete(context) {
   const { state, pos } = context;
   if (!context.explicit && !context.matchBefore(/[\p{L}\p{M}_"`]$|[=(,] $|\($/u)) return null;
   const line = state.doc.lineAt(pos);
+  // Each request carries the whole text, so none is spent on the words of a comment.
+  if ([...line.text.slice(0, pos - line.from).matchAll(tokens())].at(-1)?.groups.comment) return null;
   const query = { line: line.number, column: columnOf(line, pos) };
   const typing = new AbortController();
   context.addEventListener("abort", () => typing.abort());
