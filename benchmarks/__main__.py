@@ -16,6 +16,7 @@ JOBS = (
     "checking",
     "exporting",
     "serving",
+    "workbench",
     "compact",
     "spark",
 )
