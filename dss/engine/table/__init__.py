@@ -154,8 +154,8 @@ def _chances(verdicts: Sequence[Verdict | _Result], label: str) -> NDArray[np.fl
 
 
 def _words(codes: NDArray[np.int32], words: pa.Array) -> pa.Array:
-    gaps = codes < 0
-    return pa.DictionaryArray.from_arrays(from_numpy(codes, gaps if gaps.any() else None), words, safe=False)
+    gaps = codes < 0 if codes.min(initial=0) < 0 else None
+    return pa.DictionaryArray.from_arrays(from_numpy(codes, gaps), words, safe=False)
 
 
 def _numbers(values: NDArray[np.float64]) -> pa.Array:

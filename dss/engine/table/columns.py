@@ -12,6 +12,7 @@ from dss.engine.index import Point
 from dss.engine.values import BadValue, Reading, ValueReader
 from dss.rules.boxes_space import MISSING, PRESENT
 from dss.rules.values import Kind
+from dss.threads import in_parallel
 
 _CELLS_AT_ONCE = 100_000
 
@@ -53,6 +54,7 @@ class Cases:
         self.new: dict[int, NDArray[np.bool_]] = {}
         self.errors = Notes(rows)
         self.warnings = Notes(rows)
+        wrong = in_parallel(lambda reader: _wrong_rows(reader, columns.get(reader.name)), engine.reader.readers, rows)
         for dimension, reader in enumerate(engine.reader.readers):
             column = columns.get(reader.name)
             tested = reader.name in engine.tested
@@ -61,7 +63,7 @@ class Cases:
             if column is None:
                 places, absent = Places(np.zeros(rows, np.int32), np.array([np.nan])), np.array([True])
             elif reader.kind.ordered:
-                self._check_ordered(reader, column)
+                self._check_ordered(reader, column, wrong[dimension])
                 places, absent = Places(column.values), None
             else:
                 places, absent = self._read_words(reader, column, dimension if tested else None)
@@ -101,23 +103,10 @@ class Cases:
             cells[np.isnan(grid)] = None
             yield from cells.tolist()
 
-    def _check_ordered(self, reader: ValueReader, column: Column) -> None:
-        values = column.values
-        start, stop = reader.axis.domain or (0.0, 0.0)
-        bounded = reader.axis.input.low is not None or reader.axis.input.high is not None
-
-        def outside(cells: NDArray[np.float64]) -> NDArray[np.bool_]:
-            return (cells < start) | (cells >= stop) if bounded or reader.kind is not Kind.NUMBER else np.isinf(cells)
-
-        # The two extremes are quicker to find than a verdict on each row.
-        extremes = np.array([np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)])
-        wrong = outside(values) if outside(extremes).any() else np.zeros(len(values), bool)
-        if reader.kind is Kind.INTEGER:
-            wrong |= np.floor(values) < values
-        if wrong.any():
-            rows = np.flatnonzero(wrong)
-            distinct, which = np.unique(values[rows], return_inverse=True)
-            self.errors.add(rows, which, [_refusal(reader, value) for value in distinct.tolist()])
+    def _check_ordered(self, reader: ValueReader, column: Column, wrong: NDArray[np.intp]) -> None:
+        if len(wrong):
+            distinct, which = np.unique(column.values[wrong], return_inverse=True)
+            self.errors.add(wrong, which, [_refusal(reader, value) for value in distinct.tolist()])
         if column.unreadable:
             texts: dict[str, int] = {}
             which = np.array([texts.setdefault(text, len(texts)) for text in column.unreadable.values()])
@@ -149,6 +138,19 @@ class Cases:
                 if notes is self.warnings and dimension is not None:
                     self.new[dimension] = noted
         return Places(column.values, lookup), absent
+
+
+def _wrong_rows(reader: ValueReader, column: Column | None) -> NDArray[np.intp]:
+    """Those whose number or date the input does not allow."""
+    if column is None or not reader.kind.ordered:
+        return np.empty(0, np.intp)
+    values, declared = column.values, reader.axis.input
+    start, stop = reader.axis.domain or (0.0, 0.0)
+    unbounded = reader.kind is Kind.NUMBER and declared.low is None and declared.high is None
+    wrong = np.isinf(values) if unbounded else (values < start) | (values >= stop)
+    if reader.kind is Kind.INTEGER:
+        wrong |= np.floor(values) < values
+    return np.flatnonzero(wrong)
 
 
 def _refusal(reader: ValueReader, cell: float | str) -> str:

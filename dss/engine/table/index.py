@@ -80,7 +80,7 @@ class TableIndex:
         """Rows with the same admitting boxes, unknowns and new labels have one verdict, and so form a group."""
         places, new, rows = cases.places, cases.new, cases.rows
         find, look_up, match = compiled(find_pieces), compiled(look_up_pieces), compiled(match_block)
-        first = np.full(rows, -1, np.intp)
+        first = np.empty(rows, np.intp)
         doubtful = reduce(np.logical_or, new.values(), np.zeros(rows, bool))
         prints = np.zeros((rows, 2), np.uint64)
 
@@ -99,6 +99,7 @@ class TableIndex:
 
         def match_chunk(start: int) -> None:
             part = slice(start, min(start + _CHUNK, rows))
+            first[part] = -1
             for block in self._blocks:
                 pieces = np.empty((len(block.tests), part.stop - start), np.uint32)
                 for test, (dimension, *_) in enumerate(block.tests):
