@@ -70,10 +70,18 @@ def _component_name(schema: Any) -> str:
 
 def _typed(decide: Operation, score: Operation, rules: Rules) -> list[Operation]:
     made, name = schemas_for(rules), quote(rules.name, safe="")
+    decide, score = _of_the_live_version(decide), _of_the_live_version(score)
     return [
         replace(decide, path=decide.path.format(name=name), body={JSON: made.decide}, replies={JSON: made.decision}),
         replace(score, path=score.path.format(name=name), body={**score.body, JSON: made.score}),
     ]
+
+
+def _of_the_live_version(operation: Operation) -> Operation:
+    """An older version has inputs and outcomes of its own, so only the general route offers `version`."""
+    assert operation.query
+    asked = {name: field for name, field in operation.query().fields.items() if name != "version"}
+    return replace(operation, query=Schema.from_dict(asked))
 
 
 def _add(spec: APISpec, operation: Operation, identifier: str, tag: str) -> None:

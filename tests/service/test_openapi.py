@@ -50,6 +50,8 @@ def test_each_live_rule_set_has_a_typed_schema(start, loans):
     assert inputs("loans")["age"] == {"type": ["integer", "null"], "minimum": 0, "maximum": 120}
     assert inputs("loans")["flagged"]["enum"] == ["yes", "no", None]
     assert "enum" not in inputs("loans")["housing"]
+    asked = document["paths"]["/v1/rulesets/loans/decide"]["post"]["parameters"]
+    assert {each["name"] for each in asked if each["in"] == "query"} == {"explain", "extra"}
     assert list(inputs("every%20type")) == ["a.b", "fields", "day", "at", "note", "<img src=x>"]
 
 
@@ -67,7 +69,8 @@ def test_schemathesis_finds_no_crash_and_no_mismatch(serve, loans, tmp_path):
     server = serve("--log")
     server.put(EVERY_TYPE, name="typed")
     server.put(edit(0), name="doomed")
-    server.put(edit(1), version(0))
+    # The fuzzer may roll back, which must not change the outcomes that the document lists.
+    server.put(f"# Again\n{edit(0)}", version(0))
     server.decide()
     assert server.get("/v1/rulesets/bands/decisions", ADMIN).json["decisions"]
     (tmp_path / "schemathesis.toml").write_text(CONFIGURATION)
