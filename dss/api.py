@@ -39,7 +39,7 @@ class Rules:
         return Engine(self.ruleset, name=self.name, version=self.version)
 
     @cached_property
-    def _adviser(self) -> "Adviser":
+    def _adviser(self) -> Adviser:
         from dss.analysis.what_if import Adviser
 
         return Adviser(self.engine)
@@ -59,7 +59,7 @@ class Rules:
             return self._adviser.explain(case, ignore_extra=ignore_extra)
         return self.engine.decide(case, ignore_extra=ignore_extra)
 
-    def score(self, table: Any, *, probability: str | None = None, **read_options: Any) -> "pa.Table":
+    def score(self, table: Any, *, probability: str | None = None, **read_options: Any) -> pa.Table:
         """Every row of a table or file, followed by its decision, status, rule, confidence and warnings.
 
         `probability` names a class, whose chance is then a last column. A Spark DataFrame gives another.
@@ -73,19 +73,19 @@ class Rules:
             return score(self, table, probability=probability, **read_options)
         return score_table(self.engine, table, probability=probability, **read_options)
 
-    def check(self, data: Any = None, **read_options: Any) -> "Report":
+    def check(self, data: Any = None, **read_options: Any) -> Report:
         """Faults, gaps and failing tests. With a table, gaps are ranked by its rows."""
         from dss.analysis.check import check
 
         return check(self.engine, data, ReadOptions(**read_options))
 
-    def diff(self, new: "Rules | StrPath", data: Any = None, **read_options: Any) -> "Difference":
+    def diff(self, new: Rules | StrPath, data: Any = None, **read_options: Any) -> Difference:
         """The cases whose outcome `new` changes and, with a table, its rows that flip."""
         from dss.analysis.diff import diff
 
         return diff(self.engine, as_rules(new).engine, data, ReadOptions(**read_options))
 
-    def recount(self, data: Any, adopt: Iterable[str] = (), **read_options: Any) -> "tuple[Rules, Recount]":
+    def recount(self, data: Any, adopt: Iterable[str] = (), **read_options: Any) -> tuple[Rules, Recount]:
         """These rules with evidence from `data`, and a report. A policy gets evidence only if `adopt` names it."""
         from dss.analysis.recount import recount
 
@@ -99,7 +99,7 @@ class Rules:
         report.notices.extend(problem.message for problem in failed_tests(counted.engine))
         return counted, report
 
-    def tree(self) -> "Outline":
+    def tree(self) -> Outline:
         """A decision tree that gives every complete case the same outcome."""
         from dss.analysis.as_tree import as_tree
 

@@ -8,12 +8,11 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-F = TypeVar("F", bound=Callable[..., Any])
 
 log = logging.getLogger("dss")
 _kernels: dict[Callable[..., Any], bool] = {}
@@ -21,13 +20,13 @@ _compiled: dict[Callable[..., Any], Any] = {}
 _lock = threading.Lock()
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Marks a function that Numba can compile. It may call the kernels that its module defines or imports by name."""
     _kernels[function] = True
     return function
 
 
-def lean(function: F) -> F:
+def lean[F: Callable[..., Any]](function: F) -> F:
     """Marks a kernel that only other kernels call, and that neither allocates nor returns an array.
 
     It needs no reference counts, so it compiles and runs faster.
@@ -36,7 +35,7 @@ def lean(function: F) -> F:
     return function
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., Any]](function: F) -> F:
     """The kernel as machine code that releases the GIL, cached on disk."""
     with _lock:
         if function not in _compiled:
@@ -45,12 +44,12 @@ def compiled(function: F) -> F:
     return result
 
 
-def fastest(function: F, tiny: bool) -> F:
+def fastest[F: Callable[..., Any]](function: F, tiny: bool) -> F:
     """The plain kernel for an input so `tiny` that loading Numba would take longer, unless that is done already."""
     return function if tiny and function not in _compiled else compiled(function)
 
 
-def read_only(array: "NDArray[Any]") -> "NDArray[Any]":
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Numba compiles again for an array that is read-only or strided. This gives a user's arrays one type."""
     view = array.view() if array.flags.c_contiguous else array.copy()
     view.flags.writeable = False

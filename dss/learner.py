@@ -46,7 +46,7 @@ class Learner:
     registry: Registry
 
     @classmethod
-    def named(cls, name: str, options: Mapping[str, Any], registry: Registry | None = None) -> "Learner":
+    def named(cls, name: str, options: Mapping[str, Any], registry: Registry | None = None) -> Learner:
         """`options` are the algorithm's own, the shared ones, and `cost`, which maps classes to costs."""
         registry, options = registry or installed(), dict(options)
         algorithm, costs = registry.algorithm(name), _costs(options.pop("cost", None) or {})

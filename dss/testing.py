@@ -92,7 +92,7 @@ class AlgorithmConformance:
         arrays = [data.weights, *(column.values for column in (data.target, *data.inputs))]
         before = [array.copy() for array in arrays]
         assert self.learn(data).text == self.learn(data).text
-        assert all(map(np.array_equal, arrays, before)), "learning changed the dataset"
+        assert all(map(np.array_equal, arrays, before, strict=True)), "learning changed the dataset"
 
     def test_takes_missing_values(self) -> None:
         cases = [

@@ -3,10 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # With fewer rows, starting threads takes longer than they save.
 _FEW_ROWS = 20_000
@@ -17,7 +13,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_parallel(job: Callable[[T], R], parts: Iterable[T], rows: int) -> list[R]:
+def in_parallel[T, R](job: Callable[[T], R], parts: Iterable[T], rows: int) -> list[R]:
     """The results in order, for the parts of a table with this many rows."""
     if rows < _FEW_ROWS:
         return [job(part) for part in parts]

@@ -98,7 +98,7 @@ class Cover:
         self.all = (1 << len(boxes)) - 1
 
     @classmethod
-    def of(cls, engine: Engine) -> "Cover":
+    def of(cls, engine: Engine) -> Cover:
         layout = engine.layout
         return cls(layout.boxes, layout.space, lambda: (layout.splits.leaves, layout.splits.holes), layout.index)
 
@@ -246,7 +246,7 @@ def _pyramid(masks: list[int]) -> list[list[int]]:
     """Each level joins the masks of the one below in pairs, so that any stretch is a union of few."""
     levels = [masks]
     while len(levels[-1]) > 1:
-        levels.append(list(map(or_, levels[-1][::2], levels[-1][1::2])))
+        levels.append(list(map(or_, levels[-1][::2], levels[-1][1::2], strict=False)))
     return levels
 
 

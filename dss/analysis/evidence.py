@@ -48,7 +48,7 @@ def with_evidence(ruleset: RuleSet, data: Dataset) -> RuleSet:
             _settle(parts, listed, tally.weights(sums), tally.weights(by_verdict))
         for total, counts in zip(sums.T, by_verdict.T, strict=True):
             total += np.bincount(parts["rule"], parts["share"] * counts[parts["verdict"]], len(total))
-    return replace(ruleset, rules=tuple(map(_tagged, ruleset.rules, map(tally.evidence, sums.tolist()))))
+    return replace(ruleset, rules=tuple(map(_tagged, ruleset.rules, map(tally.evidence, sums.tolist()), strict=True)))
 
 
 class _Tally:

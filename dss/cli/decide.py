@@ -59,7 +59,7 @@ def decide(rules: str, values: tuple[str, ...], full: bool, ask: bool, ignore_ex
         click.get_current_context().exit(1)
 
 
-def _interview(engine: "Engine", case: dict[str, str]) -> None:
+def _interview(engine: Engine, case: dict[str, str]) -> None:
     """Adds the answers to `case`. Questions go to standard error, so that the result can be piped."""
     from dss.engine.interview import next_question
 
@@ -82,7 +82,7 @@ def _interview(engine: "Engine", case: dict[str, str]) -> None:
             case |= answer
 
 
-def _question(declared: "Input") -> str:
+def _question(declared: Input) -> str:
     from dss.engine.values import wanted
     from dss.engine.wording import value_text
 

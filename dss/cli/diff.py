@@ -62,7 +62,7 @@ def diff(
         click.get_current_context().exit(1)
 
 
-def _logged(files: list[Path], url: str, name: str | None, old: "Engine", new: "Engine") -> Iterator["Logged"]:
+def _logged(files: list[Path], url: str, name: str | None, old: Engine, new: Engine) -> Iterator[Logged]:
     """The decisions of the first of the files that has any: either may be the one that was served."""
     from dss.analysis.diff.past import past_decisions
     from dss.store.decisions import DecisionLog, Selection
@@ -79,7 +79,7 @@ def _logged(files: list[Path], url: str, name: str | None, old: "Engine", new: "
     raise DssError(Problem("no-log", message, hint))
 
 
-def _database(file: Path, url: str) -> "Database | None":
+def _database(file: Path, url: str) -> Database | None:
     """None where no log exists, since opening one would make it."""
     from dss.service.live.folder import Folder
     from dss.service.live.home import Home

@@ -18,7 +18,7 @@ def _share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     top, _, bottom = text.replace("%", "/100").partition("/")
     try:
         return float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise click.BadParameter(f"{text} is not a share, such as 0.8 or 80%. Put DATA before --holdout.") from None
 
 

@@ -53,7 +53,7 @@ def export(
         click.echo(data, nl=False)
 
 
-def _exporter(name: str | None, output: str | None) -> "Exporter":
+def _exporter(name: str | None, output: str | None) -> Exporter:
     from dss.exporting import formats_for
     from dss.plugin.registry import installed
 

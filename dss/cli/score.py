@@ -68,7 +68,7 @@ def _check_output(output: str) -> None:
         raise OptionError(Problem("bad-output", f"the output is CSV, so its name cannot end in {suffix}", hint))
 
 
-def _print(engine: "Engine", data: str, reading: ReadOptions, probability: str | None, as_json: bool) -> "Summary":
+def _print(engine: Engine, data: str, reading: ReadOptions, probability: str | None, as_json: bool) -> Summary:
     from dss.scoring import score_csv
 
     # Held back until the end, so that a failure prints no partial table.
@@ -84,9 +84,7 @@ def _print(engine: "Engine", data: str, reading: ReadOptions, probability: str |
     return summary
 
 
-def _write_json(
-    engine: "Engine", data: str, out: BinaryIO, reading: ReadOptions, *, probability: str | None
-) -> "Summary":
+def _write_json(engine: Engine, data: str, out: BinaryIO, reading: ReadOptions, *, probability: str | None) -> Summary:
     from dss.scoring import scoring
 
     out.write(b'{"decisions": [')

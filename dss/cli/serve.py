@@ -68,7 +68,7 @@ def serve(
     made_token = None if settings.admin_token else secrets.token_hex(20)
     settings = replace(settings, database=database or settings.database, admin_token=settings.admin_token or made_token)
 
-    def ready(url: str, snapshot: "Snapshot") -> None:
+    def ready(url: str, snapshot: Snapshot) -> None:
         # Browsers send no fragment. A token from the environment outlives this run, so it is never printed.
         link = f"{url}/#token={made_token}" if made_token else f"{url}/"
         if as_json:

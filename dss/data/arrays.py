@@ -116,7 +116,7 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return texts
     try:
         texts = cells.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:
         return pa.chunked_array([strings(None if cell is None else str(cell) for cell in cells.to_pylist())])
     return (
         pc.replace_substring_regex(texts, r"\.0+(Z|[-+]\d+)?$", r"\1") if pa.types.is_timestamp(cells.type) else texts

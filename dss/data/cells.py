@@ -31,7 +31,7 @@ class Distinct:
     texts: pa.Array
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray, gaps: Iterable[str] = GAPS) -> "Distinct":
+    def of(cls, cells: pa.ChunkedArray, gaps: Iterable[str] = GAPS) -> Distinct:
         """The texts come in order of first appearance."""
         cells = pc.dictionary_encode(as_text(cells))
         if not (parts := chunks(cells)):
@@ -54,13 +54,13 @@ class Distinct:
         """One value for each row, from one for each text."""
         return np.append(np.array(gap, values.dtype), values).take(np.add(self.codes, 1, dtype=np.intp), mode="clip")
 
-    def without(self, gaps: NDArray[np.bool_]) -> "Distinct":
+    def without(self, gaps: NDArray[np.bool_]) -> Distinct:
         if not gaps.any():
             return self
         renumbered = np.where(gaps, -1, np.cumsum(~gaps) - 1).astype(np.int32)
         return Distinct(self.spread(renumbered, -1), self.texts.filter(from_numpy(~gaps)))
 
-    def without_gap_words(self) -> "Distinct":
+    def without_gap_words(self) -> Distinct:
         return self.without(self.gap_words())
 
     def gap_words(self) -> NDArray[np.bool_]:

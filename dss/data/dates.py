@@ -48,7 +48,7 @@ class Dates:
     values: dict[str, NDArray[np.float64]]
 
     @classmethod
-    def of(cls, cells: Distinct, pattern: str | None = None, *, declared: bool = False) -> "Dates":
+    def of(cls, cells: Distinct, pattern: str | None = None, *, declared: bool = False) -> Dates:
         day_first, month_first = np.full((2, len(cells.texts)), np.nan)
         if pattern and _follow(cells, pattern, 200).any():
             day_first[:] = month_first[:] = [_strptime(text, pattern) for text in cells.texts.to_pylist()]
@@ -113,7 +113,7 @@ def _strptime(text: str, pattern: str) -> float:
     try:
         moment = datetime.strptime(text, pattern)
         return to_number(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    except (ValueError, re.error):
+    except ValueError, re.error:
         return np.nan
 
 

@@ -29,7 +29,7 @@ class Habits:
         return (_PREFIX + printable(json.dumps(noted, ensure_ascii=False)),) if noted else ()
 
     @classmethod
-    def of(cls, ruleset: RuleSet) -> "Habits":
+    def of(cls, ruleset: RuleSet) -> Habits:
         # In a file with no header, a comment at the top belongs to the first statement.
         parts: list[RuleSet | Statement] = [ruleset, *ruleset.inputs, ruleset.target, *ruleset.rules]
         comments = (line for part in parts for line in part.comments)
@@ -41,7 +41,7 @@ class Habits:
             if noted.date_order not in (None, DAY_FIRST, MONTH_FIRST):
                 raise ValueError(noted.date_order)
             return cls(checked.missing, checked.decimal, checked.date_format, units, noted.date_order)
-        except (TypeError, ValueError, RecursionError, OptionError):
+        except TypeError, ValueError, RecursionError, OptionError:
             message = f'cannot read the comment "{_PREFIX}..." at the top'
             hint = f'Write it as in # {_PREFIX}{{"missing": ["-999"]}}, or remove it.'
             raise RuleFileError(Problem("bad-header", message, hint, ruleset.source, excerpt=line)) from None

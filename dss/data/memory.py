@@ -60,7 +60,7 @@ def _array(values: Any) -> pa.Array:
         # Arrow would take True among floats for 1.0.
         if not (isinstance(values, list) and pa.types.is_floating(array.type) and bool in set(map(type, values))):
             return array
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+    except pa.ArrowException, OverflowError, TypeError, UnicodeError:
         pass
     return strings(map(_text, values))
 

@@ -68,7 +68,7 @@ class Numerals:
     units: Distinct
 
     @classmethod
-    def of(cls, cells: Distinct) -> "Numerals":
+    def of(cls, cells: Distinct) -> Numerals:
         found = pc.extract_regex(_respelt(cells.texts), _NUMBER)
         parts = {field.name: part for field, part in zip(found.type, found.flatten(), strict=True)}
         sound = matches(_join(parts["open"], parts["close"]), r"^(\(\))?$")

@@ -55,7 +55,7 @@ class ReadOptions:
         if self.encoding is not None:
             try:
                 "".encode(codecs.lookup(self.encoding).name)
-            except (LookupError, ValueError):
+            except LookupError, ValueError:
                 raise _wrong("text encoding", self.encoding, "Give a name such as utf-8 or cp1252.") from None
 
 

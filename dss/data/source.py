@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 
 from dss.errors import DataError, Problem
 from dss.files import StrPath, file_problem
@@ -27,7 +27,6 @@ _THREADS = min(cores(), 8)
 # Among the dozens of code pages that fit a short file equally well, only these are met in practice.
 _ENCODINGS = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 950)]
 _ENCODINGS += ["gb18030", "euc_jp", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -80,11 +79,11 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
-    def after(self, size: int) -> "Source":
+    def after(self, size: int) -> Source:
         """The same source without its first bytes."""
         return replace(self, start=self.start + size)
 
-    def beside(self, suffix: str) -> "Source | None":
+    def beside(self, suffix: str) -> Source | None:
         """The file with the same stem and this extension, if there is one."""
         if suffix in self.companions:
             return open_source(Upload(self.stem + suffix, self.companions[suffix]), self.cleanup)
@@ -92,7 +91,7 @@ class Source:
             return None
         return open_source(path, self.cleanup)
 
-    def as_utf8(self, encoding: str | None = None) -> "Source":
+    def as_utf8(self, encoding: str | None = None) -> Source:
         """The same text in UTF-8 with no byte order mark. Its `encoding` says what it was in."""
         named = bool(encoding)
         encoding = codecs.lookup(encoding).name if encoding else self._detect_encoding()
@@ -118,7 +117,7 @@ class Source:
         """The first few megabytes, in whole lines."""
         return self.head(self._block_size())
 
-    def blocks(self, parse: Callable[[bytes], Parsed]) -> Iterator[tuple[int, int, Parsed]]:
+    def blocks[Parsed](self, parse: Callable[[bytes], Parsed]) -> Iterator[tuple[int, int, Parsed]]:
         """Where each block starts and ends, and what `parse` makes of it. A few are parsed ahead, in threads."""
         ahead: deque[tuple[int, int, Future[Parsed]]] = deque()
         end = 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -11,7 +10,7 @@ from dss.data.options import ReadOptions
 from dss.data.source import Source
 from dss.rules.values import Kind
 
-Cells: TypeAlias = pa.Array | pa.ChunkedArray
+type Cells = pa.Array | pa.ChunkedArray
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Batch:
     weights: Cells | None = None
 
     @classmethod
-    def of_rows(cls, rows: Iterable[Sequence[str | None]]) -> "Batch":
+    def of_rows(cls, rows: Iterable[Sequence[str | None]]) -> Batch:
         return cls([strings(cells) for cells in zip(*rows, strict=True)])
 
     def __len__(self) -> int:

@@ -105,7 +105,7 @@ def _totals_word(batch: Batch) -> str | None:
     if _equal(batch.columns[words[0]], word).sum() > 1:
         return None
     above = [column[:-1] for column in batch.columns]
-    return word if "" in last or any(map(_could_be_sum, last, above)) else None
+    return word if "" in last or any(map(_could_be_sum, last, above, strict=False)) else None
 
 
 def _could_be_sum(cell: str, above: Cells) -> bool:

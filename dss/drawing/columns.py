@@ -13,4 +13,4 @@ def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[s
         padding = " " * (widths[index] - cell_len(cell))
         return padding + cell if index in right else cell + padding
 
-    return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in rows]
+    return ["  ".join(map(padded, range(len(row)), row, strict=True)).rstrip() for row in rows]

@@ -18,9 +18,9 @@ class Outline:
     branch: str = ""
     remark: str = ""
     weights: Mapping[str, float] = field(default_factory=dict)
-    children: list["Outline"] = field(default_factory=list, repr=False)
+    children: list[Outline] = field(default_factory=list, repr=False)
 
-    def by_level(self) -> list["Outline"]:
+    def by_level(self) -> list[Outline]:
         """This node and all below it, each before its children."""
         nodes = [self]
         for node in nodes:

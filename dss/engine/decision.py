@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dss.engine.verdict import Status
 from dss.rules.model import Outcome
-
-T = TypeVar("T")
 
 
 class Form:
@@ -32,22 +30,22 @@ def _nothing(_: Sequence[Any]) -> tuple[()]:
     return ()
 
 
-class _Shared(Generic[T]):
+class _Shared[T]:
     """An attribute that the form holds, and that cannot be changed."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, decision: "Decision", owner: type | None = None) -> T:
+    def __get__(self, decision: Decision, owner: type | None = None) -> T:
         value: T = self if decision is None else self._read(decision)
         return value
 
-    def _read(self, decision: "Decision") -> Any:
+    def _read(self, decision: Decision) -> Any:
         return decision._form.fields[self._name]
 
 
-class _Copied(_Shared[T]):
-    def _read(self, decision: "Decision") -> Any:
+class _Copied[T](_Shared[T]):
+    def _read(self, decision: Decision) -> Any:
         return Decision.to_dict(decision).get(self._name, [])
 
 

@@ -25,7 +25,7 @@ class Step:
 
 class _Junction(NamedTuple):
     either: bool
-    operands: list["Step | _Junction"]
+    operands: list[Step | _Junction]
 
 
 class Trail:

@@ -100,7 +100,7 @@ class ValueReader:
                 value = datetime.combine(value, value.timetz() if isinstance(value, datetime) else time())
                 local = value.utcoffset() is None or self.kind is Kind.DATE
                 value = value.replace(tzinfo=UTC) if local else value.astimezone(UTC)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise self.wrong_type(raw) from None
         # Which day an instant falls on depends on the time zone, so only midnight in its own stands for a day.
         if not isinstance(value, datetime) or (self.kind is Kind.DATE and value.time() != time()):

@@ -27,7 +27,7 @@ class Decisions(NamedTuple):
     rules: NDArray[np.int32]
 
     @classmethod
-    def of(cls, scored: pa.Table, ruleset: RuleSet, target: Column, weights: NDArray[np.float64]) -> "Decisions":
+    def of(cls, scored: pa.Table, ruleset: RuleSet, target: Column, weights: NDArray[np.float64]) -> Decisions:
         """From the engine's columns. `target` has every class of the rules among its labels."""
         outcomes = scored["decision"]
         decided = to_numpy(outcomes, np.float64, np.nan) if target.kind.ordered else _positions(outcomes, target.labels)
@@ -35,15 +35,15 @@ class Decisions(NamedTuple):
         return cls(target.values, weights, decided, statuses, rules)
 
     @classmethod
-    def on(cls, data: Dataset, engine: Engine) -> "Decisions":
+    def on(cls, data: Dataset, engine: Engine) -> Decisions:
         scored = score_columns(engine, {column.name: column for column in data.inputs}, len(data))
         return cls.of(scored, engine.ruleset, data.target, data.weights)
 
     @classmethod
-    def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
+    def joined(cls, parts: Sequence[Decisions]) -> Decisions:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: NDArray[Any]) -> "Decisions":
+    def take(self, rows: NDArray[Any]) -> Decisions:
         return Decisions(*(field[rows] for field in self))
 
     def invalid(self) -> NDArray[np.bool_]:

@@ -63,7 +63,7 @@ class Plan:
     splits: tuple[Split, ...]
     repeats: int = 1
 
-    def smaller(self) -> list["Plan"]:
+    def smaller(self) -> list[Plan]:
         """The same tests after learning from fewer rows, for each share that leaves at least two."""
         rows = min(int((split.folds != split.fold).sum()) for split in self.splits)
         sizes = {round(rows * share): share for share in CURVE_SHARES if 2 <= round(rows * share) < rows}

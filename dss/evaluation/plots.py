@@ -21,7 +21,7 @@ class Axis:
     label: Callable[[float], str]
 
     @classmethod
-    def around(cls, values: Iterable[float], label: Callable[[float], str] = "{:,.10g}".format) -> "Axis":
+    def around(cls, values: Iterable[float], label: Callable[[float], str] = "{:,.10g}".format) -> Axis:
         values = list(values) or [0]
         low, high = min(values), max(values)
         rough = (high - low or abs(high) or 1) / 6

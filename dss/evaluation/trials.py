@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     decisions: Decisions
 
     @classmethod
-    def of(cls, ruleset: RuleSet, training: Dataset, test: Dataset) -> "Trial":
+    def of(cls, ruleset: RuleSet, training: Dataset, test: Dataset) -> Trial:
         decisions = Decisions.on(test, Engine(ruleset))
         return cls(len(training), len(ruleset.rules), ruleset.condition_count(), decisions)
 

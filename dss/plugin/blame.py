@@ -33,17 +33,17 @@ def crash(what: str, error: BaseException, hint: str) -> Problem:
 def _blaming(name: str, package: str, expected: type[Exception] = DssError) -> Iterator[None]:
     try:
         yield
-    except (DssError, expected):
+    except DssError, expected:
         raise
     except (Exception, SystemExit) as error:
         hint = "Report it to that plugin's authors."
         raise DssError(crash(f"{name}, from the plugin {package}, failed", error, hint)) from error
 
 
-def _guarded_options(options: "type[Schema]", name: str, package: str) -> "type[Schema]":
+def _guarded_options(options: type[Schema], name: str, package: str) -> type[Schema]:
     from marshmallow import ValidationError
 
-    def load(schema: "Schema", given: "Options") -> "Options":
+    def load(schema: Schema, given: Options) -> Options:
         with _blaming(name, package, ValidationError):
             return dict(options.load(schema, given))
 
@@ -52,23 +52,23 @@ def _guarded_options(options: "type[Schema]", name: str, package: str) -> "type[
     return type(options.__name__, (options,), {"load": load})
 
 
-def guarded_algorithm(algorithm: "Algorithm", package: str) -> "Algorithm":
+def guarded_algorithm(algorithm: Algorithm, package: str) -> Algorithm:
     from dss.plugin.checks import checked_model, read_only
 
-    def learn(data: "Dataset", options: "Options") -> "Tree | RuleSet":
+    def learn(data: Dataset, options: Options) -> Tree | RuleSet:
         with _blaming(algorithm.name, package):
             return checked_model(algorithm.learn(read_only(data), options), data, algorithm.trees)
 
     return replace(algorithm, learn=learn, options=_guarded_options(algorithm.options, algorithm.name, package))
 
 
-def guarded_exporter(exporter: "Exporter", package: str) -> "Exporter":
+def guarded_exporter(exporter: Exporter, package: str) -> Exporter:
     if not exporter.suffixes or not all(re.fullmatch(r"\.\w+", each) for each in exporter.suffixes):
         raise TypeError(f'the suffixes of {exporter.name} must be a tuple such as (".{exporter.name}",)')
     if not re.fullmatch(r"[\w.+-]+/[\w.+-]+", exporter.media_type, re.ASCII):
         raise TypeError(f"the media type of {exporter.name} must be one such as text/plain")
 
-    def export(rules: "Rules", options: "Options") -> str | bytes:
+    def export(rules: Rules, options: Options) -> str | bytes:
         with _blaming(exporter.name, package):
             content = exporter.export(rules, options)
             if not isinstance(content, str | bytes):
@@ -78,7 +78,7 @@ def guarded_exporter(exporter: "Exporter", package: str) -> "Exporter":
     return replace(exporter, export=export, options=_guarded_options(exporter.options, exporter.name, package))
 
 
-def guarded_loader(loader: "Loader", package: str) -> "Loader":
+def guarded_loader(loader: Loader, package: str) -> Loader:
     from dss.data.table import Batch, Cells, Field, Table
 
     if isinstance(loader.extensions, str) or not all(each.startswith(".") for each in loader.extensions):
@@ -92,7 +92,7 @@ def guarded_loader(loader: "Loader", package: str) -> "Loader":
             raise ValueError("a batch must have an array for each field, all of one length")
         return batch
 
-    def read(source: "Source", options: "ReadOptions") -> Table:
+    def read(source: Source, options: ReadOptions) -> Table:
         def batches() -> Iterator[Batch]:
             with _blaming(loader.name, package):
                 yield from (fitting(batch, table) for batch in table.batches())

@@ -27,7 +27,7 @@ def catalog(registry: Registry) -> dict[str, list[dict[str, Any]]]:
     return {"algorithms": algorithms, "loaders": loaders, "exporters": exporters, "problems": problems}
 
 
-def described(offer: "Offer[Algorithm]") -> dict[str, Any]:
+def described(offer: Offer[Algorithm]) -> dict[str, Any]:
     return {
         "name": offer.item.name,
         "package": offer.package,
@@ -38,7 +38,7 @@ def described(offer: "Offer[Algorithm]") -> dict[str, Any]:
     }
 
 
-def described_exporter(offer: "Offer[Exporter]") -> dict[str, Any]:
+def described_exporter(offer: Offer[Exporter]) -> dict[str, Any]:
     return {
         "name": offer.item.name,
         "package": offer.package,
@@ -49,7 +49,7 @@ def described_exporter(offer: "Offer[Exporter]") -> dict[str, Any]:
     }
 
 
-def options_of(algorithm: "Algorithm") -> list[dict[str, Any]]:
+def options_of(algorithm: Algorithm) -> list[dict[str, Any]]:
     from dss.plugin.options import shared_options
 
     return [

@@ -14,18 +14,18 @@ hookspec = pluggy.HookspecMarker("dss")
 
 
 @hookspec
-def register_loaders() -> "Iterable[Loader]":
+def register_loaders() -> Iterable[Loader]:
     """Readers of table files."""
     return ()
 
 
 @hookspec
-def register_algorithms() -> "Iterable[Algorithm]":
+def register_algorithms() -> Iterable[Algorithm]:
     """Learners of trees or rule sets."""
     return ()
 
 
 @hookspec
-def register_exporters() -> "Iterable[Exporter]":
+def register_exporters() -> Iterable[Exporter]:
     """Writers of rule sets in other formats."""
     return ()

@@ -82,7 +82,7 @@ class PreparationAndPruning(Preparation, PruningOptions):
     pass
 
 
-def shared_options(algorithm: "Algorithm") -> Schema:
+def shared_options(algorithm: Algorithm) -> Schema:
     """The options that dss adds to an algorithm which does not have them itself."""
     own = algorithm.options().fields
     schema = PreparationAndPruning if algorithm.trees and "prune" not in own else Preparation

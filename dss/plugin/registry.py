@@ -8,7 +8,7 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -23,12 +23,11 @@ if TYPE_CHECKING:
     from dss.plugin.exporters import Exporter
     from dss.plugin.loaders import Loader
 
-T = TypeVar("T")
 OWN_PACKAGE = "dss-rules"
 
 
 @dataclass(frozen=True)
-class Offer(Generic[T]):
+class Offer[T]:
     item: T
     package: str
 
@@ -76,27 +75,27 @@ class Registry:
             raise DssError(crash(f"the plugin {path} failed to load", error, "Mend it, or check the path.")) from error
 
     @property
-    def loaders(self) -> "dict[str, Offer[Loader]]":
+    def loaders(self) -> dict[str, Offer[Loader]]:
         from dss.plugin.loaders import Loader
 
         return self._collect("loader", Loader, guarded_loader)
 
     @property
-    def algorithms(self) -> "dict[str, Offer[Algorithm]]":
+    def algorithms(self) -> dict[str, Offer[Algorithm]]:
         from dss.plugin.algorithms import Algorithm
 
         return self._collect("algorithm", Algorithm, guarded_algorithm)
 
     @property
-    def exporters(self) -> "dict[str, Offer[Exporter]]":
+    def exporters(self) -> dict[str, Offer[Exporter]]:
         from dss.plugin.exporters import Exporter
 
         return self._collect("exporter", Exporter, guarded_exporter)
 
-    def algorithm(self, name: str) -> "Algorithm":
+    def algorithm(self, name: str) -> Algorithm:
         return _named("algorithm", name, self.algorithms)
 
-    def exporter(self, name: str) -> "Exporter":
+    def exporter(self, name: str) -> Exporter:
         return _named("format", name, self.exporters)
 
     def _collect(self, noun: str, kind: type, guard: Callable[[Any, str], Any]) -> dict[str, Offer[Any]]:
@@ -129,7 +128,7 @@ class Registry:
             logging.getLogger("dss").warning("%s; update or uninstall it", printable(problem.message))
 
 
-def _named(noun: str, name: str, offers: dict[str, Offer[T]]) -> T:
+def _named[T](noun: str, name: str, offers: dict[str, Offer[T]]) -> T:
     if name in offers:
         return offers[name].item
     close = nearest(name, offers)

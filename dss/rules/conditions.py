@@ -47,19 +47,19 @@ class Missing:
 
 @dataclass(frozen=True, slots=True)
 class Not:
-    operand: "Condition"
+    operand: Condition
 
 
 @dataclass(frozen=True, slots=True)
 class And:
     """With no operands, this is `TRUE`. It never has exactly one: use `all_of`."""
 
-    operands: tuple["Condition", ...]
+    operands: tuple[Condition, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
-    operands: tuple["Condition", ...]
+    operands: tuple[Condition, ...]
 
 
 Atom = Compare | Between | Member | Missing

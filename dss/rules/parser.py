@@ -66,7 +66,7 @@ def expected_after(tokens: Iterable[Token]) -> set[str]:
         for token in tokens:
             feed(token)
         return set(parser.accepts())  # type: ignore[no-untyped-call]
-    except (lark.UnexpectedToken, Mistake):
+    except lark.UnexpectedToken, Mistake:
         return set()
 
 
@@ -193,7 +193,7 @@ def _tables_file() -> Path | None:
             return None
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return None
     if sys.platform != "win32" and (status.st_uid != os.getuid() or status.st_mode & 0o077):
         return None

@@ -1,7 +1,6 @@
 """From a rule set to its text, in the one layout that the learner and `dss fmt` write."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from dss.rules.conditions import And, Between, Compare, Condition, Member, Missing, Not, Or
 from dss.rules.layout import WIDTH, Clauses, comment_lines, enclose, fill, with_remarks
@@ -10,8 +9,6 @@ from dss.rules.spelling import format_name, format_value
 from dss.rules.values import Kind
 
 __all__ = ["format_condition", "format_evidence", "format_name", "format_ruleset", "format_test", "format_value"]
-
-S = TypeVar("S", bound=Statement)
 
 
 def format_ruleset(ruleset: RuleSet) -> str:
@@ -66,17 +63,17 @@ def format_test(test: RuleTest, target: str) -> str:
     return "\n".join(line for clause in _test(test, format_name(target), WIDTH) for line in clause)
 
 
-def _statement(statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
+def _statement[S: Statement](statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
     lines = _body(statement, clauses)
     return comment_lines(statement.comments, statement.gaps) + lines if statement.comments else lines
 
 
-def _listed(statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
+def _listed[S: Statement](statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
     """One of a block of statements. A comment with an empty line below it gets one above it too."""
     return ([""] if statement.gaps else []) + _statement(statement, clauses)
 
 
-def _body(statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
+def _body[S: Statement](statement: S, clauses: Callable[[S, int], Clauses]) -> list[str]:
     if statement.remarks:
         return with_remarks(clauses(statement, WIDTH), clauses(statement, 0), statement.remarks)
     return [line for clause in clauses(statement, WIDTH) for line in clause]

@@ -101,6 +101,6 @@ def read_scalar(lexeme: str, offset: int) -> Ordered:
             return date.fromisoformat(lexeme)
         instant = datetime.fromisoformat(lexeme.upper())
         return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         hint = "Write year-month-day, as in 2024-03-31 or 2024-03-31T14:30:00Z."
         raise Mistake(offset, "bad-date", f"there is no such date as {brief(lexeme)}", hint) from None

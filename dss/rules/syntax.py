@@ -36,7 +36,7 @@ class AtomSyntax(NamedTuple):
 
 class JunctionSyntax(NamedTuple):
     operator: str
-    operands: Sequence["AtomSyntax | JunctionSyntax"]
+    operands: Sequence[AtomSyntax | JunctionSyntax]
 
 
 ConditionSyntax = AtomSyntax | JunctionSyntax

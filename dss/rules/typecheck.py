@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 from dss.rules.comments import Place
 from dss.rules.conditions import ALWAYS, And, Atom, Between, Compare, Condition, Member, Missing, Not, Operator, Or
@@ -31,9 +31,6 @@ from dss.rules.values import Kind, Ordered, Value, to_number
 from dss.text import fold, nearest
 
 STATUSES = ("decided", "estimated", "undetermined", "no_rule", "invalid")
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Checker:
@@ -98,7 +95,7 @@ class Checker:
             raise ExceptionGroup("type errors", [*self.mistakes, last])
         self.mistakes.append(mistake)
 
-    def _attempt(self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+    def _attempt[**P, T](self, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         try:
             return step(*args, **kwargs)
         except Mistake as mistake:

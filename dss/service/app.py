@@ -26,7 +26,7 @@ _QUERIES_KEPT = 256
 _current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
 
 
-def create_app(path: StrPath, **options: Any) -> "App":
+def create_app(path: StrPath, **options: Any) -> App:
     """A WSGI application that serves a rule file, or a folder of them. The options are those of `Settings`."""
     app = App(Settings(Path(path), **options))
     try:

@@ -71,7 +71,7 @@ def parse_carefully(body: bytes) -> Any:
     except json.JSONDecodeError as error:
         detail = f"the body is not JSON: {error.msg} at line {error.lineno}, column {error.colno}"
         raise Refusal(400, "bad-json", detail if body else "the body is empty", "Send a JSON object.") from None
-    except (UnicodeDecodeError, orjson.JSONEncodeError):
+    except UnicodeDecodeError, orjson.JSONEncodeError:
         raise Refusal(400, "bad-json", "the body is not valid Unicode", "Send UTF-8, with no lone surrogate.") from None
     except RecursionError:
         detail = f"the JSON is nested more than {_MAX_NESTING} deep"

@@ -150,10 +150,10 @@ class Routes(list[Operation]):
 
         return register
 
-    get: "partialmethod[Register]" = partialmethod(_add, "GET")
-    post: "partialmethod[Register]" = partialmethod(_add, "POST")
-    put: "partialmethod[Register]" = partialmethod(_add, "PUT")
-    delete: "partialmethod[Register]" = partialmethod(_add, "DELETE")
+    get: partialmethod[Register] = partialmethod(_add, "GET")
+    post: partialmethod[Register] = partialmethod(_add, "POST")
+    put: partialmethod[Register] = partialmethod(_add, "PUT")
+    delete: partialmethod[Register] = partialmethod(_add, "DELETE")
 
 
 def _content(given: Content | type[Schema] | None) -> Content:

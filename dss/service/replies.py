@@ -36,7 +36,7 @@ _ROUTING = {
 class Reply(Response):
     """A body that is already in memory. Granian sends a list of bytes in one step, but streams anything else."""
 
-    def __call__(self, environ: "WSGIEnvironment", start_response: "StartResponse") -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         start_response(self.status, self.headers.to_wsgi_list())
         return [] if environ["REQUEST_METHOD"] == "HEAD" else self.response  # type: ignore[return-value]
 
@@ -72,7 +72,7 @@ class Refusal(Exception):
         }
 
     @classmethod
-    def of(cls, status: int, error: DssError, hint: str = "") -> "Refusal":
+    def of(cls, status: int, error: DssError, hint: str = "") -> Refusal:
         problems = list(map(_for_a_caller, error.problems))
         first = problems[0]
         detail = f"{first.place}: {first.message}" if first.place else first.message

@@ -33,7 +33,7 @@ class Block(NamedTuple):
     classes: Small
     positions: Ints
 
-    def take(self, rows: Ints) -> "Block":
+    def take(self, rows: Ints) -> Block:
         return Block(self.codes.take(rows, axis=1), self.classes[rows], self.positions[rows])
 
 
@@ -53,7 +53,7 @@ class Lookup:
     codes: Small
 
     @classmethod
-    def of(cls, cells: pa.Array, read: Column) -> "Lookup":
+    def of(cls, cells: pa.Array, read: Column) -> Lookup:
         """`read` starts with what the reader made of `cells`."""
         values = read.values[: len(cells)]
         if not read.kind.ordered:
@@ -86,7 +86,7 @@ class Ranges:
     options: ReadOptions
 
     @classmethod
-    def of(cls, sample: pa.Array, read: Column, count: int, options: ReadOptions) -> "Ranges":
+    def of(cls, sample: pa.Array, read: Column, count: int, options: ReadOptions) -> Ranges:
         examples = sample.drop_null().take(np.arange(min(_EXAMPLES, len(sample) - sample.null_count)))
         uncut = cls(read, np.empty(0), examples, options)
         values = uncut._values(pa.chunked_array([sample]))

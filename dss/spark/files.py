@@ -54,7 +54,7 @@ def find_parts(path: str) -> list[File]:
     if root.is_file():
         return [File(root, root.stat().st_size, {})]
     files = []
-    names = glob.glob("**", root_dir=root, recursive=True)  # noqa: PTH207  Path.glob would pass over linked folders.
+    names = glob.glob("**", root_dir=root, recursive=True)  # noqa: PTH207
     for found in map(Path, sorted(names)):
         hidden = any(name.startswith("_") and "=" not in name for name in found.parts)
         if not hidden and (root / found).is_file() and (size := (root / found).stat().st_size):

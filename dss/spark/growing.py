@@ -43,7 +43,7 @@ def grow(blocks: Parts[Block], plan: Plan, root: Bud, prune: subtrees.Prune, tas
             tests[bud.number] = split.test
             _become(bud.node, split.node)
             bud.node.input = plan.inputs[split.test.input]
-            level += map(Bud, children(bud.number), split.node.children, split.rows)
+            level += map(Bud, children(bud.number), split.node.children, split.rows, strict=False)
 
     tree = Tree(root.node, plan.target)
     uses = input_uses(tree) + _finish(blocks, replace(plan, tests=tests), small, prune, task_rows)

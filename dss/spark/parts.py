@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Row
@@ -15,9 +15,6 @@ from pyspark.sql import functions as sql
 
 from dss.errors import DssError, OptionError, Problem
 
-T = TypeVar("T")
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 Batches = Iterable[pa.RecordBatch]
 Pairs = Iterable[tuple[int, Any]]
 
@@ -25,14 +22,14 @@ _PAIRS = "key int, value binary"
 
 
 @dataclass(frozen=True)
-class Parts(Generic[T]):
+class Parts[T]:
     """`read` makes the objects from the batches of one of the frame's partitions."""
 
     frame: DataFrame
     read: Callable[[Batches], Iterator[T]]
 
     @contextmanager
-    def cached(self, convert: Callable[[T], Piece]) -> Iterator["Parts[Piece]"]:
+    def cached[Piece](self, convert: Callable[[T], Piece]) -> Iterator[Parts[Piece]]:
         """Each part converted once, and then held in the executors' memory or on their disks."""
         frame = self._paired(lambda parts: enumerate(map(convert, parts))).persist()
         try:
@@ -40,7 +37,7 @@ class Parts(Generic[T]):
         finally:
             frame.unpersist()
 
-    def shuffle(
+    def shuffle[Piece, Result](
         self,
         scatter: Callable[[Iterator[T]], Iterable[tuple[int, Piece]]],
         gather: Callable[[int, Iterator[Piece]], Result],

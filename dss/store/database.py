@@ -35,7 +35,7 @@ class Database:
         self._inode: int | None = None
 
     @classmethod
-    def at(cls, path: Path) -> "Database":
+    def at(cls, path: Path) -> Database:
         return cls(sa.URL.create("sqlite", database=str(path)))
 
     def __str__(self) -> str:
@@ -124,7 +124,7 @@ def _schema_revision(connection: sa.Connection) -> str | None:
 def _checked_url(text: str | sa.URL) -> sa.URL:
     try:
         url = sa.make_url(text)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         # The text is not repeated, since it may hold a password.
         raise DssError(Problem("database-url", "the database URL is not a URL", _URL_HINT)) from None
     backend = url.get_backend_name()

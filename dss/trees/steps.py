@@ -55,7 +55,7 @@ class Step:
     pruning: list[Comparison] = field(default_factory=list)
 
     @classmethod
-    def of(cls, written: Mapping[str, Any]) -> "Step":
+    def of(cls, written: Mapping[str, Any]) -> Step:
         """From its own JSON."""
         parts = {
             "candidates": tuple(Candidate(**each) for each in written["candidates"]),

@@ -27,7 +27,7 @@ class Branch:
     labels: list[int]
     low: float
     high: float
-    below: "list[Branch]"
+    below: list[Branch]
     outcome: Outcome
     cases: list[Node]
 

@@ -26,7 +26,7 @@ class Node:
     input: Column | None = field(default=None, repr=False)
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
-    children: list["Node"] = field(default_factory=list, repr=False)
+    children: list[Node] = field(default_factory=list, repr=False)
     others: int | None = None
     mean: float | None = None
     squares: float = 0.0
@@ -49,7 +49,7 @@ class Node:
         if self.step:
             self.step.pruning.append(Comparison(method, figures, verdict))
 
-    def label_branches(self) -> list[tuple[tuple[int, ...], "Node"]]:
+    def label_branches(self) -> list[tuple[tuple[int, ...], Node]]:
         """The branches of a test on labels, with every label in one of them."""
         assert self.input is not None
         branches = list(zip(self.groups, self.children, strict=True))

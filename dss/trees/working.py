@@ -28,7 +28,7 @@ def steps_text(steps: Sequence[Step], markdown: bool = False) -> str:
             lines += [*(re.sub("^ *", r"\g<0>- ", _escaped(line)) for line in conclusions), ""]
         else:
             widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-            rows = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+            rows = ["  " + "  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in table]
             lines += [title, *(f"  {line}" for line in (*facts, *rows, *conclusions)), ""]
     return "\n".join(lines)
 

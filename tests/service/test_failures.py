@@ -18,7 +18,7 @@ def until_killed(job):
     def attempt():
         try:
             return job()
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return False
 
     return attempt

@@ -144,7 +144,7 @@ class SlowC45:
 
     def refilled(self, node, cases):
         sides = self.send(cases, node.column, node.threshold) if node.children else []
-        return SlowNode(cases, node.column, node.threshold, list(map(self.refilled, node.children, sides)))
+        return SlowNode(cases, node.column, node.threshold, list(map(self.refilled, node.children, sides, strict=True)))
 
     def prune(self, node):
         if not node.children:

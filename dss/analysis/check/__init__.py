@@ -70,7 +70,7 @@ def _find_gaps(cover: Cover, steps: Steps) -> tuple[list[Box], bool]:
 
 
 def _gap_findings(
-    engine: Engine, regions: Regions, gaps: list[Box], finished: bool, census: "Census | None"
+    engine: Engine, regions: Regions, gaps: list[Box], finished: bool, census: Census | None
 ) -> Iterator[Finding]:
     # A gap has no line of its own, so it is put where an ELSE would close it.
     ruleset = engine.ruleset

@@ -32,7 +32,7 @@ class Finding:
     excerpt: str | None = None
 
     @classmethod
-    def of(cls, problem: Problem) -> "Finding":
+    def of(cls, problem: Problem) -> Finding:
         place: dict[str, Any] = {"column": problem.column, "excerpt": problem.excerpt}
         return cls(problem.code, "error", problem.line, problem.message, hint=problem.hint, **place)
 

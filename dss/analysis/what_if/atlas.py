@@ -58,7 +58,7 @@ class Atlas:
                     return EVERYTHING
                 boxes ^= part << start
                 held = [False, *map(bool, map(part.__and__, masks)), False]
-                extents.append(tuple(compress([-inf, *cuts, inf], map(ne, held, held[1:]))))
+                extents.append(tuple(compress([-inf, *cuts, inf], map(ne, held, held[1:], strict=False))))
         # What is left lies in blocks that never test the dimension.
         return EVERYTHING if boxes else union(extents)
 

@@ -34,8 +34,8 @@ def learn(task: Task, stored: str | None) -> Reply:
 
 
 def learn_and_report(
-    data: "Upload | None", query: Mapping[str, Any], learner: "Learner", old: Rules | None = None
-) -> "tuple[Learned, dict[str, Any]]":
+    data: Upload | None, query: Mapping[str, Any], learner: Learner, old: Rules | None = None
+) -> tuple[Learned, dict[str, Any]]:
     """For a request that waits, and for a run alike."""
     from dss.data.options import ReadOptions
     from dss.learning import learn_from
@@ -53,7 +53,7 @@ def learn_and_report(
     }
 
 
-def learner_asked(query: Mapping[str, Any], old: Rules | None) -> "Learner":
+def learner_asked(query: Mapping[str, Any], old: Rules | None) -> Learner:
     from dss.learning import learner_for
 
     options: dict[str, Any] = pairs(query.get("set", ()))

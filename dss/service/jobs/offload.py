@@ -118,7 +118,7 @@ class _Process:
                     detail = f"this needs more than {most // 2**20:,.0f} MiB of memory"
                     raise Refusal(422, "too-heavy", detail, hint)
             return Reply(*self._pipe.recv())
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise Refusal(503, "job-failed", "the work was ended, perhaps for lack of memory", hint) from None
 
     def stop(self) -> None:

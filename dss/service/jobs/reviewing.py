@@ -69,14 +69,14 @@ def path(task: Task, stored: str, case: Mapping[str, Any]) -> Reply:
 
 
 @lru_cache(1)
-def _tree_of(rules: Rules) -> "RuleTree":
+def _tree_of(rules: Rules) -> RuleTree:
     """Each case that is asked about has its path found in the same tree."""
     from dss.analysis.as_tree import rule_tree
 
     return rule_tree(rules.engine)
 
 
-def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> "Iterator[Logged]":
+def _logged(url: sa.URL, old: Rules, new: Rules, count: int) -> Iterator[Logged]:
     from dss.analysis.diff.past import past_decisions
 
     with closing(Database(url)) as database:

@@ -29,7 +29,7 @@ def store(task: Task, tables: Tables) -> Reply:
     return json_reply(tables.add(name, data.content, names.content if names else b"").about(), 201)
 
 
-def weigh(upload: "Upload", query: Mapping[str, Any]) -> Reply:
+def weigh(upload: Upload, query: Mapping[str, Any]) -> Reply:
     """Refuses a packed table that unpacks to more than a process that decides would take as CSV."""
     from dss.data.opening import open_table
     from dss.data.options import ReadOptions
@@ -62,12 +62,12 @@ def profile(table: StoredTable, query: Mapping[str, Any]) -> Reply:
     return json_reply({"table": table.about(), **report, "legend": legend, "first_rows": first})
 
 
-def read(table: StoredTable, query: Mapping[str, Any]) -> "Reading":
+def read(table: StoredTable, query: Mapping[str, Any]) -> Reading:
     return _read(table, orjson.dumps(read_options(query), option=orjson.OPT_SORT_KEYS))
 
 
 @lru_cache(1)
-def _read(table: StoredTable, options: bytes) -> "Reading":
+def _read(table: StoredTable, options: bytes) -> Reading:
     """Whoever looks at one node of a tree soon looks at the next."""
     from dss.data.reading import ReadOptions, read_dataset
 

@@ -46,7 +46,7 @@ class Task:
     def rules(self, text: str) -> Rules:
         return _parsed(self.name, text)
 
-    def data(self, needed: bool = False) -> "Upload | None":
+    def data(self, needed: bool = False) -> Upload | None:
         if self.table and "data" in self.parts:
             raise both_given("a table", "table")
         if self.table:

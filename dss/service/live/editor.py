@@ -86,7 +86,7 @@ class Editor:
             keep = self._home.place_for_rejected(change.ruleset)
             if self._catalog.folder.write(change.ruleset, rejected, change.text, keep):
                 return [f"the file held a rejected edit, which is now in {keep}"]
-        except (DssError, OSError):
+        except DssError, OSError:
             return ["the change is live, but its file cannot be written and still holds a rejected edit"]
         return []
 

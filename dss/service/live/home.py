@@ -97,7 +97,7 @@ class Home:
         """None if this database has never been reached from here."""
         try:
             texts: dict[str, str] = orjson.loads(self._last_live.read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         return texts
 

@@ -91,7 +91,7 @@ def score(call: Call, name: str) -> Reply:
     return reply
 
 
-def _stored_table(call: Call, body: bytes) -> "Upload | None":
+def _stored_table(call: Call, body: bytes) -> Upload | None:
     if (table := call.table()) is None:
         return None
     if body:
@@ -128,7 +128,7 @@ def _add_probability(rules: Rules, name: str, answers: list[dict[str, Any]]) -> 
         answer["probability"] = answer["probabilities"].get(label, 0.0) if answer["probabilities"] else None
 
 
-def _score_csv(call: Call, rules: Rules, body: bytes, stored: "Upload | None") -> tuple[Reply, Counter[str]]:
+def _score_csv(call: Call, rules: Rules, body: bytes, stored: Upload | None) -> tuple[Reply, Counter[str]]:
     from dss.service.scoring import score_body
 
     def record(cases: Sequence[Mapping[str, Any]], answers: Sequence[dict[str, Any]]) -> None:

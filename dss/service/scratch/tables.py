@@ -32,7 +32,7 @@ class StoredTable:
             return facts | {"example": TABLES[name]._asdict()}
         return self.shelf.about(self.id)
 
-    def upload(self) -> "Upload":
+    def upload(self) -> Upload:
         from dss.data.source import Upload
 
         if name := _EXAMPLES.get(self.id):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 @dss.hookimpl
-def register_algorithms() -> "list[Algorithm]":
+def register_algorithms() -> list[Algorithm]:
     from dss_plugins.algorithms import c45, c45rules, c50, cls, compact, gini, id3, sprint
 
     return [cls.CLS, id3.ID3, c45.C45, c45rules.C45RULES, c50.C50, gini.SLIQ, sprint.SPRINT, gini.CART, compact.COMPACT]

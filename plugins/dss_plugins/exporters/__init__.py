@@ -12,16 +12,16 @@ if TYPE_CHECKING:
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def _from(module: str) -> "Callable[[Rules, Options], str | bytes]":
+def _from(module: str) -> Callable[[Rules, Options], str | bytes]:
     return lambda rules, options: import_module(f"{__name__}.{module}").export(rules, options)
 
 
 @dss.hookimpl
-def register_exporters() -> "list[Exporter]":
+def register_exporters() -> list[Exporter]:
     from dss.plugin.exporters import DRAWINGS, Exporter
     from dss_plugins.exporters.sql_options import SqlOptions
 
-    def drawing(suffix: str) -> "Callable[[Rules, Options], str]":
+    def drawing(suffix: str) -> Callable[[Rules, Options], str]:
         return lambda rules, _: DRAWINGS[suffix](rules.tree())
 
     return [

@@ -90,7 +90,7 @@ def day(value: Any) -> Any:
 def instant(value: Any) -> Any:
     if value is None:
         return MISSING
-    value, utc = moment(value), timezone.utc  # noqa: UP017
+    value, utc = moment(value), timezone.utc
     return value.replace(tzinfo=utc) if value.utcoffset() is None else value.astimezone(utc)
 
 

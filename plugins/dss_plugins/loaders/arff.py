@@ -138,7 +138,7 @@ class Body:
                 moment = datetime.strptime(re.sub("(UTC|GMT)$", "+0000", word.text), self.header.dates[index])
                 return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(microseconds=1)
             return float(word.text.replace("_", "!")) if field.kind is Kind.NUMBER else word.text
-        except (ValueError, re.error):
+        except ValueError, re.error:
             what = "a number" if field.kind is Kind.NUMBER else "a date in the declared pattern"
             raise ArffError(
                 f'"{word.text}" in "{field.name}" is not {what}', "Correct it, or write ? for a gap."

@@ -81,7 +81,7 @@ def _parse(content: bytes, text: Source, line: int) -> Any:
         return json.loads(content)
     except json.JSONDecodeError as error:
         raise text.error("bad-json", f"this is not JSON: {error.msg}", _HINT, line + error.lineno - 1) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise text.error("bad-json", "a value is too long or nested too deeply", _HINT, line) from None
 
 

@@ -34,7 +34,7 @@ class Coding:
     complete: bool = False
 
     @classmethod
-    def of(cls, column: Column, rows: Array, ranges: int, scarce: Array) -> "Coding":
+    def of(cls, column: Column, rows: Array, ranges: int, scarce: Array) -> Coding:
         """`scarce` are rows whose values deserve finer ranges than the rest."""
         values = column.values[rows]
         if column.kind.ordered:
@@ -83,7 +83,7 @@ class Cases:
     rewards: Array
 
     @classmethod
-    def of(cls, data: Dataset) -> "Cases":
+    def of(cls, data: Dataset) -> Cases:
         classes, count = data.target.values, len(data.target.labels)
         rows, weights = _sample(classes, data.weights, min(MOST_ROWS, MOST_REWARDS // count))
         # In a long table, a whole class can be too small to fill one range.
@@ -97,7 +97,7 @@ class Cases:
         weight = len(rows) * given.mean() ** 2 / np.average(given, weights=given)
         return cls(codings, rows, float(weight), codes, _rewards(classes[rows], weights, count))
 
-    def thinned(self, most: int) -> "Cases":
+    def thinned(self, most: int) -> Cases:
         """About `most` of the real rows, or all if there are no more."""
         classes = self.rewards.argmax(0)
         kept, weights = _sample(classes, self.rewards.max(0), most)
