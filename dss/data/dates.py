@@ -144,6 +144,8 @@ def _time(found: pa.StructArray) -> Any:
 
 def _days(year: NDArray[np.float64], month: NDArray[np.float64], day: NDArray[np.float64]) -> Any:
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+    first, following = (
+        start.astype("datetime64[D]").astype(np.int64) for start in (months, months + np.timedelta64(1, "M"))
+    )
     valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     return np.where(valid, first + day - 1, np.nan)

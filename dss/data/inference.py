@@ -160,6 +160,6 @@ def as_classes(column: Column) -> Column:
     gaps = column.missing()
     coded = from_numpy(column.values + 0.0, gaps).dictionary_encode()
     numbers = coded.dictionary.to_pylist()
-    if len(numbers) > max(_FEW, min(2 * _FEW, (~gaps).sum() // 5)) or any(number % 1 for number in numbers):
+    if len(numbers) > max(_FEW, min(2 * _FEW, int((~gaps).sum()) // 5)) or any(number % 1 for number in numbers):
         return column
     return Column(column.name, Kind.LABELS, to_numpy(coded.indices, np.int32, -1), tuple(map(format_ordered, numbers)))

@@ -15,7 +15,8 @@ from dss.rules.values import Kind, format_ordered, to_number
 from dss.text import NameIndex, clean, fold, printable
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_INSTANT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ][0-9].*)?")
+# Python reads 24:00 as the next day, but tables and databases refuse it.
+_INSTANT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[Tt ](?!24)[0-9].*)?")
 _TRUTH = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 _WANTED = {
     Kind.NUMBER: "a number such as 1250.5",

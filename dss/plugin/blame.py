@@ -79,13 +79,17 @@ def guarded_exporter(exporter: Exporter, package: str) -> Exporter:
 
 
 def guarded_loader(loader: Loader, package: str) -> Loader:
-    from dss.data.table import Batch, Cells, Field, Table
+    import pyarrow as pa
+
+    from dss.data.table import Batch, Field, Table
 
     if isinstance(loader.extensions, str) or not all(each.startswith(".") for each in loader.extensions):
         raise TypeError(f'the extensions of {loader.name} must be a tuple such as (".{loader.name}",)')
 
     def fitting(batch: object, table: Table) -> Batch:
-        if not (isinstance(batch, Batch) and all(isinstance(cells, Cells) for cells in batch.columns)):
+        if not (
+            isinstance(batch, Batch) and all(isinstance(cells, pa.Array | pa.ChunkedArray) for cells in batch.columns)
+        ):
             raise TypeError("each batch must be a Batch of Arrow arrays")
         arrays = [*batch.columns, *(() if batch.weights is None else [batch.weights])]
         if len(batch.columns) not in (0, len(table.fields)) or any(len(cells) != len(batch) for cells in arrays):

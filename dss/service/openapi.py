@@ -70,17 +70,17 @@ def _component_name(schema: Any) -> str:
 
 def _typed(decide: Operation, score: Operation, rules: Rules) -> list[Operation]:
     made, name = schemas_for(rules), quote(rules.name, safe="")
-    decide, score = _of_the_live_version(decide), _of_the_live_version(score)
+    decide, score = _as_declared(decide), _as_declared(score)
     return [
         replace(decide, path=decide.path.format(name=name), body={JSON: made.decide}, replies={JSON: made.decision}),
         replace(score, path=score.path.format(name=name), body={**score.body, JSON: made.score}),
     ]
 
 
-def _of_the_live_version(operation: Operation) -> Operation:
-    """An older version has inputs and outcomes of its own, so only the general route offers `version`."""
+def _as_declared(operation: Operation) -> Operation:
+    """Another version, or extra keys, would not fit the schemas, so only the general route offers those."""
     assert operation.query
-    asked = {name: field for name, field in operation.query().fields.items() if name != "version"}
+    asked = {name: field for name, field in operation.query().fields.items() if name not in ("version", "extra")}
     return replace(operation, query=Schema.from_dict(asked))
 
 

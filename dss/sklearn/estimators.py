@@ -145,7 +145,7 @@ class RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
         """The rules' decisions. A row that they cannot decide gets the likeliest class of the training rows."""
         check_is_fitted(self)
         decided = to_numpy(self._score(X)["decision"].chunk(0).indices, np.int32, -1)
-        classes: NDArray[Any] = self.classes_[[*self._declared(), (self._prior * self._costs()).argmax()]]
+        classes: NDArray[Any] = self.classes_[[*self._declared(), int((self._prior * self._costs()).argmax())]]
         return classes.take(decided, mode="wrap")
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:

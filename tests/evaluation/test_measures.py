@@ -23,7 +23,7 @@ def test_class_scores(seed):
     scores = measure(decisions(actual, decided, weights), Column("y", Kind.LABELS, actual, ("a", "b", "c")), {"b": 5})
 
     given = {"y_true": actual, "y_pred": decided, "sample_weight": weights}
-    precision, recall, _, cases = metrics.precision_recall_fscore_support(**given, labels=[0, 1, 2])
+    precision, recall, _, cases = metrics.precision_recall_fscore_support(**given, labels=[0, 1, 2], average=None)
     assert scores.accuracy == pytest.approx(metrics.accuracy_score(**given))
     assert scores.kappa == pytest.approx(metrics.cohen_kappa_score(actual, decided, sample_weight=weights))
     assert [list(row.values()) for row in scores.confusion.values()] == (

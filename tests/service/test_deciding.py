@@ -54,7 +54,7 @@ BODIES = {
     "overflow": (b'{"input": {"age": 1e999}}', 422, "invalid"),
     "many digits": (b'{"input": {"age": ' + b"9" * 5000 + b"}}", 422, "invalid"),
     "nested": (b'{"input": {"age": ' + b"[" * 500 + b"]" * 500 + b"}}", 422, "too-deep"),
-    "very nested": (b'{"input":' * 50_000, 422, "too-deep"),
+    "very nested": (b'{"input":' * 90_000 + b"1" + b"}" * 90_000, 422, "too-deep"),
     "no envelope": (b'{"age": 20}', 422, "bad-body"),
     "more in the envelope": (b'{"input": {"age": 20}, "version": "abc"}', 422, "bad-body"),
     "list": (b"[]", 422, "bad-body"),

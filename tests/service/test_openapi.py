@@ -51,7 +51,7 @@ def test_each_live_rule_set_has_a_typed_schema(start, loans):
     assert inputs("loans")["flagged"]["enum"] == ["yes", "no", None]
     assert "enum" not in inputs("loans")["housing"]
     asked = document["paths"]["/v1/rulesets/loans/decide"]["post"]["parameters"]
-    assert {each["name"] for each in asked if each["in"] == "query"} == {"explain", "extra"}
+    assert {each["name"] for each in asked if each["in"] == "query"} == {"explain"}
     assert list(inputs("every%20type")) == ["a.b", "fields", "day", "at", "note", "<img src=x>"]
 
 

@@ -74,7 +74,7 @@ def number(low: float = -math.inf, high: float = math.inf, whole: bool = False) 
 
 
 def moment(value: Any) -> datetime:
-    if isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ][0-9].*)?", value):
+    if isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}([Tt ](?!24)[0-9].*)?", value):
         value = datetime.fromisoformat(value.upper().replace("Z", "+00:00"))
     if not isinstance(value, date):
         raise ValueError("it is not a date")

@@ -64,7 +64,7 @@ class _Search:
         keys = np.ascontiguousarray(patterns.T).view(f"V{len(patterns)}").ravel()
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         self._patterns = np.ascontiguousarray(patterns.T[first])
-        self._weights = np.column_stack([np.bincount(group, weights) for weights in by_row.T])
+        self._weights = np.column_stack([np.bincount(group, weights) for weights in by_row.T]).astype(float)
         self._groups = [np.flatnonzero(cases.flags(rule.rows)[first]) for rule in rules]
         self._bits = np.array([rule_bits(rule, cases) for rule in rules])
         self._everyone = by_row.sum(axis=0)
