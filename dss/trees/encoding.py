@@ -16,6 +16,7 @@ from dss.trees.cases import CASE_MASK, CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, UNKN
 GAP = 1e-5
 
 _LARGEST = 2**63 - 1
+_TILE = 2048
 
 
 class Inputs(NamedTuple):
@@ -33,10 +34,11 @@ class Inputs(NamedTuple):
 class Encoded:
     inputs: Inputs
     keys: Codes  # input by row: the label or rank, or -1 if unknown
+    sizes: Ints  # how many distinct values each ordered input has
     complete: bool
 
     def distinct(self, index: int) -> Floats:
-        return self.inputs.values[self.inputs.offsets[index] : self.inputs.offsets[index + 1]]
+        return self.inputs.values[self.inputs.offsets[index] :][: self.sizes[index]]
 
 
 def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor, tiny: bool) -> tuple[Encoded, Cases]:
@@ -52,39 +54,37 @@ def encode(data: Dataset, thresholds: bool, gap: bool, pool: Executor, tiny: boo
     classes = np.zeros(len(data), np.int32) if numeric else np.array(data.target.values, np.int32)
     short = classes.astype(np.uint8) & CLASS_MASK
 
-    def rank(index: int) -> Floats:
+    # Each ordered input has room for a value a row, of which only the part that is used takes up memory.
+    room = np.array([len(data) * column.kind.ordered for column in data.inputs], np.int64)
+    offsets, values = np.cumsum(room) - room, np.empty(room.sum())
+
+    def rank(index: int) -> tuple[int, int]:
         if not data.inputs[index].kind.ordered:
             keys[index] = data.inputs[index].values
-            return np.empty(0)
+            return 0, 0
         entries = lists[rows[index]] if cut[index] else np.empty(len(data), np.int64)
-        return _rank(data.inputs[index], short, keys[index], entries, tiny)
+        distinct = values[offsets[index] :]
+        size = _rank(data.inputs[index], short, keys[index], entries, distinct, tiny)
+        return size, fastest(_reach, tiny)(distinct[:size]) if gap else 0
 
-    distinct = list(pool.map(rank, range(len(cut))))
-    sizes = np.array([len(values) for values in distinct], np.int64)
+    sizes, reaches = np.array([*pool.map(rank, range(len(cut)))], np.int64).reshape(-1, 2).T.copy()
     widths = np.where(cut, 0, np.maximum(sizes, [len(column.labels) or 1 for column in data.inputs])).astype(np.int64)
     many_valued = 0.3 * (len(data) + (len(data.unlabelled[0].values) if data.unlabelled else 0)) - widths <= 1e-6
-    inputs = Inputs(
-        rows=rows,
-        widths=widths,
-        offsets=np.concatenate([[0], np.cumsum(sizes)]),
-        reaches=np.array([_reach(values) if gap else 0 for values in distinct], np.int64),
-        many_valued=(many_valued & ~many_valued.all()).astype(np.int64),
-        values=np.concatenate([np.empty(0), *distinct]),
-    )
+    inputs = Inputs(rows, widths, offsets, reaches, (many_valued & ~many_valued.all()).astype(np.int64), values)
     weights = np.array(data.weights, np.float64)
     unit = bool((weights == 1).all())
     whole = unit or bool(weights.sum() <= 8 * len(weights) and (weights % 1 == 0).all())
     targets = np.array(data.target.values if numeric else (), np.float64)
     cases = Cases(classes, weights, targets, keys[~cut], lists, unit, whole)
-    return Encoded(inputs, keys, complete=bool(keys.min(initial=0) >= 0)), cases
+    return Encoded(inputs, keys, sizes, complete=bool(keys.min(initial=0) >= 0)), cases
 
 
-def _rank(column: Column, classes: Bytes, keys: Codes, entries: Ints, tiny: bool) -> Floats:
-    """Fills an ordered column's `keys` and its sorted list, and returns its distinct values.
+def _rank(column: Column, classes: Bytes, keys: Codes, entries: Ints, distinct: Floats, tiny: bool) -> int:
+    """Fills an ordered column's `keys`, its sorted list and its `distinct` values, and returns their number.
 
     Sorting words that hold a value's leading bits above its row is several times as fast as `argsort`.
     """
-    values, distinct = read_only(np.asarray(column.values, np.float64)), np.empty(len(keys))
+    values = read_only(np.asarray(column.values, np.float64))
     row_mask = (1 << len(values).bit_length()) - 1
     fastest(_sortable, tiny)(values, row_mask, entries)
     entries.sort()
@@ -94,7 +94,7 @@ def _rank(column: Column, classes: Bytes, keys: Codes, entries: Ints, tiny: bool
         order = entries & row_mask
         entries[:] = order[np.argsort(values[order], kind="stable")]
         count = fastest(_ranked, tiny)(values, classes, row_mask, entries, keys, distinct)
-    return distinct[:count]
+    return count
 
 
 @kernel
@@ -108,28 +108,35 @@ def _sortable(values: Floats, row_mask: int, words: Ints) -> None:
 @kernel
 def _ranked(values: Floats, classes: Bytes, row_mask: int, entries: Ints, keys: Codes, distinct: Floats) -> int:
     """Turns sorted words into entries. Returns the number of distinct values, or -1 if they are out of order."""
-    # The cache misses overlap best in loops that do nothing else.
-    for i in range(len(entries)):
-        row = entries[i] & row_mask
-        distinct[i], entries[i] = values[np.uint32(row)], np.int64(classes[np.uint32(row)]) << CLASS_SHIFT | row
-    count, last = 0, -np.inf
-    for i in range(len(entries)):
-        value = distinct[i]
-        if value < last:
-            return -1
-        distinct[count] = value
-        count += int(value > last or (i == 0 and value == value))
-        entries[i] |= (count - 1 if value == value else UNKNOWN_RANK) << RANK_SHIFT
-        last = value
+    count, last, fetched = 0, -np.inf, np.empty(_TILE)
+    for start in range(0, len(entries), _TILE):
+        tile = entries[start : start + _TILE]
+        # The cache misses overlap best in loops that do nothing else.
+        for i in range(len(tile)):
+            row = tile[i] & row_mask
+            fetched[i], tile[i] = values[np.uint32(row)], np.int64(classes[np.uint32(row)]) << CLASS_SHIFT | row
+        for i in range(len(tile)):
+            value = fetched[i]
+            if value < last:
+                return -1
+            distinct[count] = value
+            count += int(value > last or (count == 0 and value == value))
+            tile[i] |= (count - 1 if value == value else UNKNOWN_RANK) << RANK_SHIFT
+            last = value
     for i in range(len(entries)):
         rank = entries[i] >> RANK_SHIFT
         keys[np.uint32(entries[i] & CASE_MASK)] = -1 if rank == UNKNOWN_RANK else rank
     return count
 
 
+@kernel
 def _reach(values: Floats) -> int:
-    close = np.flatnonzero(values[:-1] + GAP >= values[1:])
+    close = reach = beyond = 0
+    for i in range(len(values) - 1):
+        if values[i] + GAP >= values[i + 1]:
+            beyond = max(beyond, i + 1)
+            while beyond < len(values) and values[beyond] <= values[i] + GAP:
+                beyond += 1
+            close, reach = close + 1, max(reach, beyond - i)
     # The gap would make a column of tiny or densely packed values impossible to split, so that one has none.
-    if len(close) == 0 or len(close) > 0.9 * (len(values) - 1):
-        return 0
-    return int((np.searchsorted(values, values[close] + GAP, "right") - close).max())
+    return 0 if close > 0.9 * (len(values) - 1) else reach
