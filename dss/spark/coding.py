@@ -17,13 +17,17 @@ from dss.data.dataset import Column, Dataset
 from dss.data.memory import from_memory
 from dss.data.opening import OpenTable
 from dss.data.options import ReadOptions
+from dss.engine.table.kernels import find_pieces, padded
 from dss.errors import DataError, Problem
+from dss.jit import compiled, read_only
 from dss.spark.survey import comparable
 from dss.trees.arrays import Floats, Ints
 
 Small = NDArray[np.uint16]
 
 _EXAMPLES = 2_000
+# More than the driver ever codes, so that it need not load Numba.
+_MANY_CELLS = 50_000
 
 
 class Block(NamedTuple):
@@ -35,6 +39,21 @@ class Block(NamedTuple):
 
     def take(self, rows: Ints) -> Block:
         return Block(self.codes.take(rows, axis=1), self.classes[rows], self.positions[rows])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every pass copies the block out of the JVM, which takes longer than counting it. This halves its bytes."""
+        steps = np.diff(self.positions, prepend=self.positions[:1])
+        return _unpacked, ([*map(_narrowed, (*self.codes, self.classes, steps))], self.positions[:1].sum())
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    return values.astype(np.uint8) if len(values) and values.min() >= 0 and values.max() < 256 else values
+
+
+def _unpacked(arrays: Sequence[NDArray[Any]], first: int) -> Block:
+    *codes, classes, steps = arrays
+    rows = np.array(codes, np.uint16).reshape(len(codes), len(classes))
+    return Block(rows, classes.astype(np.uint16), first + np.cumsum(steps, dtype=np.int64))
 
 
 def dataset(
@@ -116,7 +135,12 @@ class Ranges:
 
 
 def _ranks(tops: Floats, values: Floats) -> Small:
-    return np.where(np.isnan(values), 0, np.searchsorted(tops, values) + 1).astype(np.uint16)
+    if len(values) < _MANY_CELLS:
+        return np.where(np.isnan(values), 0, np.searchsorted(tops, values) + 1).astype(np.uint16)
+    # The engine's bisection is ten times as fast. It counts the cuts up to a value, and a top is in its own range.
+    ranks = np.empty(len(values), np.uint32)
+    compiled(find_pieces)(read_only(values), padded(np.nextafter(tops, np.inf)), 1, 0, ranks)
+    return ranks.astype(np.uint16)
 
 
 def encode(inputs: Sequence[Lookup | Ranges], target: Lookup, table: pa.Table) -> Block:

@@ -23,6 +23,9 @@ _SETTINGS = {
     "spark.app.name": "dss",
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.caseSensitive": "true",
+    # A cached row is a whole block. Gathering many would cost copies, and keep Python waiting for the first.
+    "spark.sql.inMemoryColumnarStorage.batchSize": "1",
+    "spark.sql.execution.arrow.maxBytesPerBatch": "2m",
     # The reader types a folder's zip=01234, which Spark would take for a number.
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
 }

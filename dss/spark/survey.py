@@ -65,7 +65,10 @@ def survey(most: int, blocks: Iterator[pa.Table]) -> Iterable[tuple[int, Piece]]
         hashes = _row_hashes(columns, len(block))
         rows, digest = rows + len(block), digest + int(hashes.sum())
         hashed = {str(index): cells for index, cells in enumerate(columns)} | {"hash": hashes}
-        samples = [_lowest(size, *samples, pa.table(hashed | {"repeats": np.ones(len(block), np.int64)}))]
+        fresh = pa.table(hashed | {"repeats": np.ones(len(block), np.int64)})
+        if samples and len(samples[0]) == size:
+            fresh = fresh.filter(from_numpy(hashes <= samples[0]["hash"][-1].as_py()))
+        samples = [_lowest(size, *samples, fresh)]
         for index, cells in enumerate(columns):
             if index not in tallies:
                 tallies[index] = _tally(most, cells, positions)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dss.data.arrays import to_numpy
 from dss.engine.index import Block, Index
 from dss.engine.table.columns import Cases
-from dss.engine.table.kernels import find_pieces, look_up_pieces, match_block
+from dss.engine.table.kernels import find_pieces, look_up_pieces, match_block, padded
 from dss.jit import compiled, read_only
 from dss.threads import in_parallel
 
@@ -40,9 +40,7 @@ class _Block:
         self.tests: list[tuple[int, NDArray[np.float64], int, int]] = []
         rows = [block.everything]
         for dimension, cuts, masks in block.tests:
-            padded = np.full(1 << len(cuts).bit_length(), np.nan)
-            padded[: len(cuts)] = cuts
-            self.tests.append((dimension, padded, len(rows), len(rows) + len(masks)))
+            self.tests.append((dimension, padded(cuts), len(rows), len(rows) + len(masks)))
             rows += [*masks, block.everything, block.everything ^ reduce(and_, masks)]
         words = (block.everything.bit_length() + 63) // 64
         packed = b"".join(row.to_bytes(8 * words, "little") for row in rows)

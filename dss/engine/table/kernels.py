@@ -1,7 +1,7 @@
 """`Index` over many rows at once. A mask is a row of 64-bit words, and its summary has a bit for each word in use."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dss.jit import kernel, lean
 
@@ -15,11 +15,17 @@ _BIT_AT = np.argsort([(int(_DE_BRUIJN) << bit) % 2**64 >> 58 for bit in range(64
 _MIX_A, _MIX_B = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
+def padded(cuts: ArrayLike) -> NDArray[np.float64]:
+    """With NaN up to a power of two, as `find_pieces` needs."""
+    count = np.size(cuts)
+    return np.append(cuts, np.full((1 << count.bit_length()) - count, np.nan))
+
+
 @kernel
 def find_pieces(
     values: NDArray[np.float64], cuts: NDArray[np.float64], base: int, unknown: int, out: NDArray[np.uint32]
 ) -> None:
-    """Bisects for every value, a step at a time so that nothing branches. NaN pads `cuts` to a power of two."""
+    """Bisects for every value, a step at a time so that nothing branches."""
     for start in range(0, len(values), _TILE):
         tile, found = values[start : start + _TILE], out[start : start + _TILE]
         found[:] = 0
