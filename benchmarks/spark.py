@@ -1,8 +1,8 @@
 """sprint beside Spark MLlib's tree on five times the usual rows, and the driver's memory.
 
-Both grow to one depth by the Gini index, in one warm local session, from the same Parquet file, and are tried on the
-same new rows. sprint's time includes pruning and printing the rules. MLlib's fit is also timed alone, from vectors
-that are cached already.
+Both grow to one depth by the Gini index, in one local session, after a run on a tenth of the rows, from the same
+Parquet file, and are tried on the same new rows. sprint's time includes pruning and printing the rules. MLlib's fit is
+also timed alone, from vectors that are cached already.
 """
 
 import os
@@ -16,7 +16,7 @@ import pyarrow.parquet
 import dss
 from benchmarks import agrawal
 from benchmarks.harness import WORK, Result, once
-from dss.spark.session import session
+from dss.spark.session import ONE_BLOCK_AT_A_TIME, session
 
 MASTER = "local[*]"
 # With local[*] the driver's JVM is also the executor. This has two executors in JVMs of their own.
@@ -81,10 +81,13 @@ def mllib(spark, path, test, bins, alone=False):
 
 
 def side_by_side(spark, rows):
-    path, test, small = parquet(rows), parquet(200_000, seed=2), parquet(20_000)
-    sprint(small, small, task_rows=5_000)
-    mllib(spark, small, small, MLLIB_BINS[0])
+    path, test, small = parquet(rows), parquet(200_000, seed=2), parquet(rows // 10)
+    sprint(small, test, task_rows=rows // 40)
     seconds, wrong = sprint(path, test)
+    # These would slow MLlib down.
+    for setting in ONE_BLOCK_AT_A_TIME:
+        spark.conf.unset(setting)
+    mllib(spark, small, test, MLLIB_BINS[0])
     times, errors = {}, {}
     for bins in MLLIB_BINS:
         name = f"MLlib, {bins} bins"

@@ -19,13 +19,16 @@ from pyspark.sql import SparkSession
 from dss.errors import DssError, OptionError, Problem
 
 _LOOPBACK = {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false"}
+# A cached row is a whole block. Gathering many would cost copies, and keep Python waiting for the first.
+ONE_BLOCK_AT_A_TIME = {
+    "spark.sql.inMemoryColumnarStorage.batchSize": "1",
+    "spark.sql.execution.arrow.maxBytesPerBatch": "2m",
+}
 _SETTINGS = {
     "spark.app.name": "dss",
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.caseSensitive": "true",
-    # A cached row is a whole block. Gathering many would cost copies, and keep Python waiting for the first.
-    "spark.sql.inMemoryColumnarStorage.batchSize": "1",
-    "spark.sql.execution.arrow.maxBytesPerBatch": "2m",
+    **ONE_BLOCK_AT_A_TIME,
     # The reader types a folder's zip=01234, which Spark would take for a number.
     "spark.sql.sources.partitionColumnTypeInference.enabled": "false",
 }
