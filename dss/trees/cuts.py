@@ -113,7 +113,7 @@ def _walk(
     cuts = best = stop = 0
     for block in range(blocks):
         last_cut, stop = stop, int(sheet.blocks[block, STOP])
-        if sheet.blocks[block, BOUND] <= max(floor, record):
+        if sheet.blocks[block, BOUND] <= (record + tolerance if sure else peak):
             cuts += int(sheet.blocks[block, INNER_CUTS])
             continue
         # `terms` are as of the last cut; only the classes that have moved since are redone.

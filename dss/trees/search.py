@@ -22,7 +22,7 @@ LEFT, RIGHT, BOTH = range(3)
 
 # The columns of `Sheet.blocks`: a block's last cut, how many cuts it has, and the most that any of them saves.
 STOP, INNER_CUTS, BOUND = range(3)
-MOST_BLOCKS = 1024
+MOST_BLOCKS = 8192
 
 # With more labels than these at a node, trying every subset, or every label or pair in each round, takes too long.
 MOST_TO_ENUMERATE = 10
@@ -105,7 +105,7 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
         np.zeros((merged, merged)),
         np.zeros(merged),
         np.zeros(ABOVE + 1),
-        np.zeros((MOST_BLOCKS + 1, BOUND + 1)),
+        np.empty((MOST_BLOCKS + 1, BOUND + 1)),
         np.empty((MOST_BLOCKS + 1, classes + 1)),
-        np.empty(MOST_BLOCKS),
+        np.empty(1024),
     )

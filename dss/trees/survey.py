@@ -125,7 +125,7 @@ def bound_blocks(blocks: int, before: float, least: float, here: Here, search: S
                 if 0 < share < 1 and marks[block + 1, c] > marks[block, c]:
                     bound += (marks[block + 1, c] - marks[block, c]) * math.log2(share)
             # The allowance covers rounding, and the slivers of weight that `x_log_x` counts as nothing.
-            sheet.blocks[block, BOUND] = bound - right + here.tolerance * here.total + 1e-4 * width
+            sheet.blocks[block, BOUND] = bound - right + 1e-11 * here.total + 1e-4 * width
             best, cuts = max(best, before - left - right), cuts + sheet.blocks[block, INNER_CUTS]
     # Each tolerance of headroom gives the near-ties one more chance to settle.
     floor = best - 300 * here.tolerance * here.total
