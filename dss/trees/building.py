@@ -2,7 +2,6 @@
 
 import logging
 import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from numbers import Real
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from dss.data.dataset import Dataset
 from dss.jit import fastest
-from dss.threads import cores
+from dss.threads import pool_for
 from dss.trees import search
 from dss.trees.arrays import Floats
 from dss.trees.cases import Cases, new_spare
@@ -47,7 +46,7 @@ def _build(data: Dataset, growth: Growth, pessimism: Pessimism | None) -> Tree:
     if not growth.min_cases:
         # Cases with gaps go down every branch, and splitting ever smaller fractions of them has no end in sight.
         growth = replace(growth, min_cases=float(data.weights.min(initial=data.weights.sum(), where=data.weights > 0)))
-    pool = ThreadPoolExecutor(cores())
+    pool = pool_for(len(data) * len(data.inputs))
     try:
         log.info("sorting the columns")
         encoded, cases = encode(data, growth.thresholds, growth.corrections, pool, tiny)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dss.jit import kernel
+from dss.threads import SMALL_JOB
 from dss.trees.arrays import Codes
 from dss.trees.branches import Share, copy_into, share_of
 from dss.trees.cases import Cases, Spare, new_spare, partition, take_cut, tally, with_unknowns
@@ -129,7 +130,7 @@ class Grower:
         self._rows = rows = len(cases.classes)
         self._grow, self._own = run, threading.local()
         self._buds = deque([Bud(0, 0, cases, Share(0, rows, rows, rows, 0.0))])
-        self._hand_back = max(rows // 64, 200)
+        self._hand_back = max(rows // 64, SMALL_JOB // (len(cases.lists) + len(cases.labels) + 1))
         self._weight = float(cases.weights.sum()) or 1.0
         self._weighed = slice(0, 1) if len(cases.targets) else slice(None)
         self._pieces: list[Nodes] = []

@@ -38,7 +38,7 @@ def test_equals_the_obvious_implementation(kernels):
 def test_the_number_of_threads_changes_nothing(missing, monkeypatch):
     data, trees = read_dataset(agrawal.table(20_000, missing=missing)).dataset, set()
     for threads in (1, 2, 7):
-        monkeypatch.setattr(building, "cores", lambda threads=threads: threads)
+        monkeypatch.setattr("dss.threads.cores", lambda threads=threads: threads)
         trees.add(tree_json(fit(data)[1]))
     assert len(trees) == 1
     assert len(trees.pop()) > 2000

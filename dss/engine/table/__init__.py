@@ -159,5 +159,4 @@ def _words(codes: NDArray[np.int32], words: pa.Array) -> pa.Array:
 
 
 def _numbers(values: NDArray[np.float64]) -> pa.Array:
-    gaps = np.isnan(values)
-    return from_numpy(values, gaps if gaps.any() else None)
+    return from_numpy(values, np.isnan(values) if np.isnan(values.min(initial=0)) else None)

@@ -147,6 +147,10 @@ def _wrong_rows(reader: ValueReader, column: Column | None) -> NDArray[np.intp]:
     values, declared = column.values, reader.axis.input
     start, stop = reader.axis.domain or (0.0, 0.0)
     unbounded = reader.kind is Kind.NUMBER and declared.low is None and declared.high is None
+    with np.errstate(all="ignore"):
+        # A finite sum clears every row, in half the time.
+        if unbounded and np.isfinite(values.sum()):
+            return np.empty(0, np.intp)
     wrong = np.isinf(values) if unbounded else (values < start) | (values >= stop)
     if reader.kind is Kind.INTEGER:
         wrong |= np.floor(values) < values
