@@ -47,10 +47,13 @@ def reason_to_stop(weights: Floats, numeric: bool, depth: int, search: Search) -
 def cases_at(cases: Cases, start: int, stop: int, weights: Floats, search: Search) -> Here:
     sums, total, mean = weights, total_and_error(weights)[0], 0.0
     tolerance = EPSILON if search.corrected else 1e-11
+    classes, case_weights, targets = cases.classes[start:stop], cases.weights[start:stop], cases.targets[start:stop]
     if len(cases.targets):
         sums, total, mean = np.zeros(1), weights[WEIGHT], weights[MEAN]
         tolerance *= weights[SQUARES] / total
-    classes, case_weights, targets = cases.classes[start:stop], cases.weights[start:stop], cases.targets[start:stop]
+        # The mean is rounded, so the distances need not cancel. Taken for zero, their sum would pass for a gain.
+        for case in range(len(targets)):
+            sums[0] += case_weights[case] * (targets[case] - mean)
     return Here(classes, case_weights, targets, cases.unit, cases.whole, sums, total, mean, tolerance)
 
 

@@ -142,6 +142,20 @@ def test_a_regression_tree_through_the_rule_file():
     assert (unsure.status, unsure.decision) == ("estimated", 1e9 + 5.375)
 
 
+def test_a_target_far_from_zero_is_split_as_one_near_it():
+    """Its spread is so few floats wide that rounding moves the mean by a good part of that."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=20_000)
+    steps = np.round(30 * (x + random.normal(size=len(x))))
+
+    def cuts(offset):
+        target = Column("y", Kind.NUMBER, offset + steps)
+        data = Dataset("far", (Column("x", Kind.NUMBER, x),), target, np.ones(len(x)), ("x",))
+        return [node.cuts for node in fit(data, "cart", prune="none", max_depth=3)[1].nodes()]
+
+    assert cuts(2.0**50) == cuts(0.0)
+
+
 def test_a_regression_leaf_holds_its_share_of_the_unknown_cases():
     for seed in range(15):
         data = with_numeric_target(random_dataset(seed, missing=0.2))
