@@ -139,7 +139,9 @@ def _ranks(tops: Floats, values: Floats) -> Small:
         return np.where(np.isnan(values), 0, np.searchsorted(tops, values) + 1).astype(np.uint16)
     # The engine's bisection is ten times as fast. It counts the cuts up to a value, and a top is in its own range.
     ranks = np.empty(len(values), np.uint32)
-    compiled(find_pieces)(read_only(values), padded(np.nextafter(tops, np.inf)), 1, 0, ranks)
+    with np.errstate(over="ignore"):
+        cuts = padded(np.nextafter(tops, np.inf))
+    compiled(find_pieces)(read_only(values), cuts, 1, 0, ranks)
     return ranks.astype(np.uint16)
 
 

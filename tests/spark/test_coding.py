@@ -10,7 +10,8 @@ from dss.spark.coding import Block, _ranks
 def test_many_cells_get_the_codes_that_few_do(count):
     random = np.random.default_rng(count)
     tops = np.sort(random.choice(2000, count, replace=False)) / 10 - 100
-    values = random.choice([*tops, *np.nextafter(tops, np.inf), np.nan, -1e9, 1e9, 0.0, -0.0], 60_000)
+    tops = np.append(tops, [np.finfo(float).max] * (count % 2))
+    values = random.choice([*tops, *np.nextafter(tops, np.finfo(float).max), np.nan, -1e9, 1e9, 0.0, -0.0], 60_000)
     assert np.array_equal(_ranks(tops, values), np.hstack([_ranks(tops, part) for part in np.split(values, 6)]))
 
 
