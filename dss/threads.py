@@ -10,7 +10,7 @@ SMALL_JOB = 20_000
 
 def cores() -> int:
     """Those that this process may use, which in a container can be far fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class _AtOnce(Executor):
