@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -56,6 +57,13 @@ def test_batches_of_many_rules_agree_with_one_case_and_judge_each_group_once(mon
         scored = score_columns(engine, as_columns(ruleset, cases * 3), 3000)
         assert [tuple(row.values()) for row in scored.to_pylist()] == expected * 3
     assert 100 < len(settled) < sum(len(case) < len(values) for case in cases)
+
+    # Complete rows have a kernel of their own. Without its first rules, the file leaves some of them to none.
+    engine = Engine(replace(ruleset, rules=ruleset.rules[40:]))
+    complete = [{name: random.choice(seen) for name, seen in values.items()} for _ in range(3000)]
+    fired = score_columns(engine, as_columns(ruleset, complete), 3000)["rule"].to_pylist()
+    assert fired == [engine.decide(case).rule for case in complete]
+    assert None in fired
 
 
 @pytest.mark.usefixtures("_compiled_or_not")

@@ -12,7 +12,7 @@ from dss.data.dataset import Column
 from dss.engine.engine import Engine
 from dss.engine.table.columns import Cases
 from dss.engine.table.index import Matches, TableIndex
-from dss.engine.table.kernels import match_block
+from dss.engine.table.kernels import find_pieces
 from dss.engine.verdict import Status, Verdict
 from dss.jit import fastest
 from dss.rules.model import Outcome
@@ -68,7 +68,7 @@ def match_rows(engine: Engine, cases: Cases) -> Matches:
     prepared = _prepared(engine)
     large = cases.rows * (len(cases.places) + 1) > SMALL_BATCH
     prepared.rows_seen += cases.rows if large else 0
-    if large and fastest(match_block, tiny=prepared.rows_seen <= ROWS_BEFORE_COMPILING) is not match_block:
+    if large and fastest(find_pieces, tiny=prepared.rows_seen <= ROWS_BEFORE_COMPILING) is not find_pieces:
         return prepared.index.match(cases)
     return prepared.index.match_uncompiled(cases)
 

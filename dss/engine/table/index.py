@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dss.data.arrays import to_numpy
 from dss.engine.index import Block, Index
 from dss.engine.table.columns import Cases
-from dss.engine.table.kernels import find_pieces, look_up_pieces, match_block, padded
+from dss.engine.table.kernels import find_pieces, look_up_pieces, match_block, match_complete, padded
 from dss.jit import compiled, read_only
 from dss.threads import in_parallel
 
@@ -77,7 +77,7 @@ class TableIndex:
     def match(self, cases: Cases) -> Matches:
         """Rows with the same admitting boxes, unknowns and new labels have one verdict, and so form a group."""
         places, new, rows = cases.places, cases.new, cases.rows
-        find, look_up, match = compiled(find_pieces), compiled(look_up_pieces), compiled(match_block)
+        find, look_up = compiled(find_pieces), compiled(look_up_pieces)
         first = np.empty(rows, np.intp)
         doubtful = reduce(np.logical_or, new.values(), np.zeros(rows, bool))
         prints = np.zeros((rows, 2), np.uint64)
@@ -106,9 +106,11 @@ class TableIndex:
                         pieces_of(values[part], test, block, pieces[test])
                     else:
                         look_up(read_only(values[part]), by_code[block.start, test], pieces[test])
-                complete = not (pieces.max(axis=1) == block.unknown).any()
-                results = first[part], doubtful[part], prints[part]
-                match(pieces, block.unknown, block.masks, block.summaries, block.start, complete, *results)
+                if doubtful[part].any() or (pieces.max(axis=1) == block.unknown).any():
+                    results = first[part], doubtful[part], prints[part]
+                    compiled(match_block)(pieces, block.unknown, block.masks, block.summaries, block.start, *results)
+                else:
+                    compiled(match_complete)(pieces, block.masks, block.summaries, block.start, first[part])
 
         in_parallel(match_chunk, range(0, rows, _CHUNK), rows)
         unsure = cases.valid(np.flatnonzero(doubtful))

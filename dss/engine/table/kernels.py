@@ -47,13 +47,49 @@ def look_up_pieces(codes: NDArray[np.int32], pieces: NDArray[np.uint32], out: ND
 
 
 @kernel
+def match_complete(
+    pieces: NDArray[np.uint32],
+    masks: NDArray[np.uint64],
+    summaries: NDArray[np.uint64],
+    start: int,
+    first: NDArray[np.intp],
+) -> None:
+    """`match_block` for rows with no unknown. A round tries one word for every open row, so nothing branches."""
+    rows, at = np.empty(_TILE, np.uint32), np.empty(_TILE, np.uint64)
+    alive, words = np.empty(_TILE, np.uint64), np.empty(_TILE, np.uint64)
+    for low in range(0, len(first), _TILE):
+        count = 0
+        for row in range(low, min(low + _TILE, len(first))):
+            rows[np.uint32(count)] = row
+            count += int(first[np.uint32(row)] < 0)
+        alive[:] = summaries[0]
+        for own in pieces:
+            for i in range(count):
+                alive[i] &= summaries[own[rows[i]]]
+        while count:
+            for i in range(count):
+                # A row with no word left tries the first, and finds nothing there.
+                at[i] = _lowest_bit(alive[i])
+                words[i] = masks[0, at[i]]
+            for own in pieces:
+                for i in range(count):
+                    words[i] &= masks[own[rows[i]], at[i]]
+            left = 0
+            for i in range(count):
+                found, rest = int(words[i] != 0), alive[i] & alive[i] - _ONE
+                first[rows[i]] = found * (start + 64 * np.intp(at[i]) + np.intp(_lowest_bit(words[i])) + 1) - 1
+                rows[np.uint32(left)], alive[np.uint32(left)] = rows[i], rest
+                left += int(rest != 0) & 1 - found
+            count = left
+
+
+@kernel
 def match_block(
     pieces: NDArray[np.uint32],
     unknown: NDArray[np.uint32],
     masks: NDArray[np.uint64],
     summaries: NDArray[np.uint64],
     start: int,
-    complete: bool,
     first: NDArray[np.intp],
     doubtful: NDArray[np.bool_],
     prints: NDArray[np.uint64],
@@ -82,9 +118,8 @@ def match_block(
             if first[row] < 0:
                 bit = _lowest_bit(word)
                 first[row] = start + 64 * np.intp(at) + np.intp(bit)
-                if not complete:
-                    for d in range(dimensions):
-                        doubtful[row] |= (pieces[d, row] == unknown[d]) & (masks[unknown[d] + 1, at] >> bit & _ONE != 0)
+                for d in range(dimensions):
+                    doubtful[row] |= (pieces[d, row] == unknown[d]) & (masks[unknown[d] + 1, at] >> bit & _ONE != 0)
                 if not doubtful[row]:
                     break
             tested = _ZERO
