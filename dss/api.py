@@ -1,5 +1,8 @@
 """A rule file ready to use: its text, its meaning and its engine."""
 
+# Some annotations name what is imported only for the type checker, on which `inspect.signature` would fail.
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path

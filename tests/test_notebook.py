@@ -1,7 +1,10 @@
+import inspect
+
 import pytest
 from lxml import etree, html
 
 import dss
+from dss.plugin import hookspecs
 
 MARKUP = "<script>alert(1)</script><b>$x$ &amp;"
 
@@ -56,3 +59,10 @@ def test_output_is_bounded():
     assert rows(rules)[-1][2] == "last"
     assert len(rules._repr_html_()) < 30_000
     assert len(rules.decide({"k": "other"})._repr_html_()) < 10_000
+
+
+@pytest.mark.parametrize("owner", [dss.Rules, hookspecs])
+def test_help_can_read_every_signature(owner):
+    functions = inspect.getmembers(owner, inspect.isfunction)
+    assert functions
+    assert all(str(inspect.signature(function)).startswith("(") for _, function in functions)

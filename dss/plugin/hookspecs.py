@@ -1,5 +1,8 @@
 """The hooks that a plugin may implement. Each returns, or yields, what it offers."""
 
+# Some annotations name what is imported only for the type checker, on which `inspect.signature` would fail.
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
