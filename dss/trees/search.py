@@ -23,6 +23,8 @@ LEFT, RIGHT, BOTH = range(3)
 # The columns of `Sheet.blocks`: a block's last cut, how many cuts it has, and the most that any of them saves.
 STOP, INNER_CUTS, BOUND = range(3)
 MOST_BLOCKS = 8192
+# With more possible records than these to follow, the list is walked again instead.
+MOST_RECORDS = 1024
 
 # With more labels than these at a node, trying every subset, or every label or pair in each round, takes too long.
 MOST_TO_ENUMERATE = 10
@@ -107,5 +109,5 @@ def new_sheet(widths: Ints, classes: int, traced: bool) -> Sheet:
         np.zeros(ABOVE + 1),
         np.empty((MOST_BLOCKS + 1, BOUND + 1)),
         np.empty((MOST_BLOCKS + 1, classes + 1)),
-        np.empty(1024),
+        np.empty(MOST_RECORDS),
     )
